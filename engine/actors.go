@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
+	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
+	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
+	"github.com/kubestep/kubestep/engine/internal/controller/podgc"
+	"github.com/kubestep/kubestep/engine/internal/controller/replicaset"
+	"github.com/kubestep/kubestep/engine/internal/controller/tainteviction"
+	"github.com/kubestep/kubestep/engine/internal/fault"
+	"github.com/kubestep/kubestep/engine/internal/kubelet"
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/scheduler"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+var (
+	// components are the actors of the control plane. Those woken by one write act in this order.
+	components = []*sim.Actor{
+		&replicaset.Actor,
+		&deployment.Actor,
+		&scheduler.Actor,
+		&nodelifecycle.Actor,
+		&tainteviction.Actor,
+		&garbage.Actor,
+		&podgc.Actor,
+	}
+
+	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})
+)
+
+func actorNamed(name string) *sim.Actor {
+	return actors[slices.IndexFunc(actors, func(actor *sim.Actor) bool { return actor.Name == name })]
+}
+
+// notify tells the watchers of a step's writes.
+func notify(w *sim.World, step *model.Step) {
+	for _, change := range step.Changes {
+		for _, actor := range actors {
+			if actor.Watch != nil {
+				actor.Watch(w, change)
+			}
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+const (
+	checkpointPeriod = model.Minute
+	mostCheckpoints  = 256
+)
+
+// History is a cluster that can go back. Its commands form a tree: one given in the past starts a branch,
+// and the commands of the old future stay in the tree.
+type History struct {
+	present *Cluster
+	records []model.Record
+	// branch holds the IDs of the records from the root to the tip, and entries their entries.
+	branch  []int
+	entries []model.Entry
+
+	// steps are the kept steps of the branch, as far as it has been run.
+	steps       []*model.Step
+	checkpoints []*Cluster
+	end         model.Moment
+	version     uint64
+}
+
+// NewHistory returns a history at its start.
+func NewHistory(setup model.Setup) (*History, error) {
+	return RestoreHistory(setup, nil, model.Bookmark{})
+}
+
+// RestoreHistory rebuilds a history from its records, by replaying as far as the bookmark.
+func RestoreHistory(setup model.Setup, records []model.Record, bookmark model.Bookmark) (*History, error) {
+	start, err := NewCluster(setup)
+	if err != nil {
+		return nil, err
+	}
+	for i, record := range records {
+		if record.ID != i+1 || record.Parent < 0 || record.Parent > i {
+			return nil, fmt.Errorf("record %d of the history is out of order", i+1)
+		}
+	}
+	if bookmark.Tip < 0 || bookmark.Tip > len(records) {
+		return nil, fmt.Errorf("the history has no record %d", bookmark.Tip)
+	}
+	h := &History{records: slices.Clone(records), checkpoints: []*Cluster{start}, end: bookmark.End, version: bookmark.Version}
+	for id := bookmark.Tip; id > 0; id = records[id-1].Parent {
+		h.branch, h.entries = append(h.branch, id), append(h.entries, records[id-1].Entry)
+	}
+	slices.Reverse(h.branch)
+	slices.Reverse(h.entries)
+	h.resume(start)
+	h.Seek(bookmark.At)
+	return h, nil
+}
+
+// Cluster is the present, to be read and not stepped or changed. It is valid until the history next moves.
+func (h *History) Cluster() *Cluster { return h.present }
+
+// Bookmark is where the history stands.
+func (h *History) Bookmark() model.Bookmark {
+	bookmark := model.Bookmark{At: h.present.Now(), End: h.end, Version: h.version}
+	if len(h.branch) > 0 {
+		bookmark.Tip = h.branch[len(h.branch)-1]
+	}
+	return bookmark
+}
+
+// Entries lists the commands of the present branch: those that are done, and those that lie ahead.
+func (h *History) Entries() (done, ahead []model.Entry) {
+	return slices.Clip(h.entries[:h.present.entered]), slices.Clip(h.entries[h.present.entered:])
+}
+
+// Steps lists the kept steps up to the present. The step with ID n is at index n-1.
+func (h *History) Steps() []*model.Step {
+	_, kept := h.present.world.Steps()
+	return slices.Clip(h.steps[:kept])
+}
+
+// Why follows the main causes from a step back to their origin, and lists them nearest first.
+func (h *History) Why(step *model.Step) []*model.Step {
+	var chain []*model.Step
+	for len(step.Causes) > 0 {
+		step = h.steps[step.Causes[0]-1]
+		chain = append(chain, step)
+	}
+	return chain
+}
+
+// Step takes the next step as Cluster.Step does.
+func (h *History) Step(until model.Moment) *model.Step {
+	step := h.present.Step(until)
+	h.note(step)
+	return step
+}
+
+// Seek goes to a moment, back or forward.
+func (h *History) Seek(to model.Moment) {
+	after, _ := slices.BinarySearchFunc(h.checkpoints, to, func(checkpoint *Cluster, to model.Moment) int {
+		if to.Before(checkpoint.Now()) {
+			return 1
+		}
+		return -1
+	})
+	if nearest := h.checkpoints[max(after-1, 0)]; to.Before(h.present.Now()) || h.present.Now().Before(nearest.Now()) {
+		h.resume(nearest)
+	}
+	for h.Step(to) != nil {
+		continue
+	}
+}
+
+// Apply takes a command now. save, if given, must put its record in a safe place;
+// if that fails, or the command is refused, nothing changes.
+func (h *History) Apply(command model.Command, save func(model.Record, model.Bookmark) error) (model.Outcome, error) {
+	c := h.present
+	record := model.Record{ID: len(h.records) + 1, Entry: model.Entry{At: c.Now(), Command: command}}
+	if c.entered > 0 {
+		record.Parent = h.branch[c.entered-1]
+	}
+	if h.version > c.Version() {
+		record.Entry.VersionFloor = h.version + 1
+	}
+	w, step, outcome, err := c.attempt(record.Entry)
+	if err == nil && save != nil {
+		err = save(record, model.Bookmark{Tip: record.ID, At: step.At, End: step.At, Version: h.version})
+	}
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	h.abandonFuture()
+	h.records, h.branch, h.entries = append(h.records, record), append(h.branch, record.ID), append(h.entries, record.Entry)
+	c.world, c.entries, c.entered = w, h.entries, c.entered+1
+	h.note(step)
+	return outcome, nil
+}
+
+// Ahead finds the next major step without taking it. Failing that it returns the last minor one, or nil if all is at rest.
+func (h *History) Ahead() *model.Step {
+	const settling, budget = 2 * model.Second, 200_000
+	scout := h.present.copy()
+	horizon := scout.horizon() + settling
+	var found *model.Step
+	for range budget {
+		step := scout.Step(model.EndOf(horizon))
+		if step == nil {
+			break
+		}
+		if step.Weight == model.Major {
+			return step
+		}
+		if step.Weight == model.Minor {
+			found, horizon = step, scout.horizon()+settling
+		}
+	}
+	return found
+}
+
+// horizon is when everything that is now on the agenda has had its turn. What is still quiet by then stays so.
+func (c *Cluster) horizon() model.Time {
+	latest := c.Now().Time
+	for task := range c.world.Agenda() {
+		latest = task.Due
+	}
+	for _, ahead := range [][]model.Entry{c.script[c.scripted:], c.entries[c.entered:]} {
+		if len(ahead) > 0 {
+			latest = max(latest, ahead[0].At.Time)
+		}
+	}
+	return latest
+}
+
+func (h *History) resume(checkpoint *Cluster) {
+	h.present = checkpoint.copy()
+	h.present.entries = h.entries
+}
+
+func (h *History) abandonFuture() {
+	now := h.present.Now()
+	h.steps, h.end = h.Steps(), now
+	h.branch, h.entries = slices.Clip(h.branch[:h.present.entered]), slices.Clip(h.entries[:h.present.entered])
+	h.checkpoints = slices.DeleteFunc(h.checkpoints, func(checkpoint *Cluster) bool { return now.Before(checkpoint.Now()) })
+}
+
+// note records what is new in the present.
+func (h *History) note(step *model.Step) {
+	now := h.present.Now()
+	if step != nil && step.ID > len(h.steps) {
+		h.steps = append(h.steps, step)
+	}
+	if h.end.Before(now) {
+		h.end = now
+	}
+	if step != nil && len(step.Changes) > 0 {
+		h.version = max(h.version, h.present.Version())
+	}
+	if last := h.checkpoints[len(h.checkpoints)-1]; now.Time >= last.Now().Time+checkpointPeriod {
+		h.checkpoints = append(h.checkpoints, h.present.copy())
+		h.thinCheckpoints()
+	}
+}
+
+// thinCheckpoints drops, once there are too many, the one that leaves the smallest gap for its age.
+func (h *History) thinCheckpoints() {
+	if len(h.checkpoints) <= mostCheckpoints {
+		return
+	}
+	now := h.present.Now().Time
+	cost := func(i int) float64 {
+		gap := h.checkpoints[i+1].Now().Time - h.checkpoints[i-1].Now().Time
+		return float64(gap) / float64(now-h.checkpoints[i].Now().Time+model.Hour)
+	}
+	least := 1
+	for i := 2; i < len(h.checkpoints)-1; i++ {
+		if cost(i) < cost(least) {
+			least = i
+		}
+	}
+	h.checkpoints = slices.Delete(h.checkpoints, least, least+1)
+}

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// index maps "owner/UID/Kind/key", "orphan/Kind/key" and "node/NAME/key" to objects.
+var index = sim.NewTable[model.Ref]()
+
+func indexKeys(object model.Object, ref model.Ref) []string {
+	if object == nil {
+		return nil
+	}
+	var keys []string
+	for _, owner := range object.GetOwnerReferences() {
+		keys = append(keys, "owner/"+string(owner.UID)+"/"+ref.Kind+"/"+KeyOf(ref))
+	}
+	if adoptable := ref.Kind == "Pod" || ref.Kind == "ReplicaSet"; adoptable && metav1.GetControllerOfNoCopy(object) == nil {
+		keys = append(keys, "orphan/"+ref.Kind+"/"+KeyOf(ref))
+	}
+	if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" {
+		keys = append(keys, "node/"+pod.Spec.NodeName+"/"+KeyOf(ref))
+	}
+	return keys
+}
+
+func reindex(w *sim.World, change model.Change) {
+	before, after := indexKeys(change.Before, change.Ref), indexKeys(change.After, change.Ref)
+	for _, key := range before {
+		if !slices.Contains(after, key) {
+			index.Delete(w, key)
+		}
+	}
+	for _, key := range after {
+		if !slices.Contains(before, key) {
+			index.Set(w, key, change.Ref)
+		}
+	}
+}
+
+func (k *Of[S, T]) indexed(w *sim.World, prefix string) []T {
+	var objects []T
+	for _, ref := range index.Scan(w, prefix) {
+		objects = append(objects, k.Get(w, KeyOf(ref)))
+	}
+	return objects
+}
+
+// ControlledBy lists the objects of this kind whose controller is owner.
+func (k *Of[S, T]) ControlledBy(w *sim.World, owner metav1.Object) []T {
+	owned := k.indexed(w, "owner/"+string(owner.GetUID())+"/"+k.resource.Kind+"/"+owner.GetNamespace()+"/")
+	return slices.DeleteFunc(owned, func(object T) bool { return !metav1.IsControlledBy(object, owner) })
+}
+
+// Orphans lists the objects of this kind in a namespace that have no controller.
+func (k *Of[S, T]) Orphans(w *sim.World, namespace string) []T {
+	return k.indexed(w, "orphan/"+k.resource.Kind+"/"+namespace+"/")
+}
+
+// PodsOn lists the Pods that are bound to a node.
+func PodsOn(w *sim.World, node string) []*v1.Pod { return Pods.indexed(w, "node/"+node+"/") }
+
+// Dependents lists the objects that name owner in an owner reference.
+func Dependents(w *sim.World, owner types.UID) []model.Ref {
+	return index.Values(w, "owner/"+string(owner)+"/")
+}
+
+// WithoutOwner returns a copy of references in which owner is not named.
+func WithoutOwner(references []metav1.OwnerReference, owner types.UID) []metav1.OwnerReference {
+	return slices.DeleteFunc(slices.Clone(references), func(r metav1.OwnerReference) bool { return r.UID == owner })
+}

@@ -1,0 +1,186 @@
+// Package api is the API server's rules: the store, patching and admission,
+// and for each kind its defaults, validation and columns.
+package api
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// rules are what sets one kind apart. Each may be nil.
+type rules[T model.Object] struct {
+	validName apivalidation.ValidateNameFunc
+	defaults  func(object T)
+	// admit runs on creation. It resets the status, fills in what admission plugins add, and may refuse.
+	admit          func(w *sim.World, object T) error
+	validate       func(object T) field.ErrorList
+	validateUpdate func(object, old T) field.ErrorList
+	// carryOver keeps the old status in an update from outside, and reports whether the generation moves on.
+	carryOver func(object, old T) bool
+	// grace is how many seconds a deleted object is given; requested may be nil.
+	grace func(object T, requested *int64) int64
+	// unsimulated lists the fields that are set and have no behaviour here.
+	unsimulated func(object T) []string
+	columns     []column[T]
+}
+
+// Kind is one kind of object, for callers that do not know which.
+type Kind interface {
+	Resource() model.Resource
+	Lookup(w *sim.World, key string) (model.Object, bool)
+	Objects(w *sim.World, namespace string) []model.Object
+	// Edit stores a shallow copy of object that change has altered.
+	Edit(w *sim.World, object model.Object, change func(model.Object))
+	Delete(w *sim.World, key string, options Deletion) error
+	Patch(w *sim.World, key string, patch []byte) (changed bool, err error)
+	Table(objects []model.Object, now model.Time) *metav1.Table
+
+	apply(w *sim.World, manifest map[string]any) (Applied, error)
+}
+
+// Of is one kind of object, with its Go type.
+type Of[S any, T pointerTo[S]] struct {
+	resource model.Resource
+	rules    rules[T]
+	rows     sim.Table[T]
+}
+
+type pointerTo[S any] interface {
+	*S
+	model.Object
+}
+
+const (
+	namespaced    = true
+	clusterScoped = false
+)
+
+func define[S any, T pointerTo[S]](version schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[S, T] {
+	_, name, _ := strings.Cut(fmt.Sprintf("%T", T(nil)), ".")
+	if r.validName == nil {
+		r.validName = apivalidation.NameIsDNSSubdomain
+	}
+	return &Of[S, T]{
+		resource: model.Resource{
+			GroupVersionKind: version.WithKind(name),
+			Plural:           plural, ShortNames: shortNames, Namespaced: scope, Simulated: true,
+		},
+		rules: r,
+		rows:  sim.NewTable[T](),
+	}
+}
+
+// Resource describes the kind.
+func (k *Of[S, T]) Resource() model.Resource { return k.resource }
+
+// Get returns the object at key, or nil.
+func (k *Of[S, T]) Get(w *sim.World, key string) T { return k.rows.At(w, key) }
+
+// Lookup is Get for callers that do not know the kind.
+func (k *Of[S, T]) Lookup(w *sim.World, key string) (model.Object, bool) { return k.rows.Get(w, key) }
+
+// All visits every object in the order of their keys. The kind must not be written meanwhile.
+func (k *Of[S, T]) All(w *sim.World) iter.Seq2[string, T] { return k.rows.Scan(w, "") }
+
+// List returns the objects of a namespace, or all of them for "".
+func (k *Of[S, T]) List(w *sim.World, namespace string) []T {
+	return k.rows.Values(w, JoinKey(namespace, ""))
+}
+
+// Objects is List for callers that do not know the kind.
+func (k *Of[S, T]) Objects(w *sim.World, namespace string) []model.Object {
+	var objects []model.Object
+	for _, object := range k.rows.Scan(w, JoinKey(namespace, "")) {
+		objects = append(objects, object)
+	}
+	return objects
+}
+
+// Changed returns the two sides of a change to this kind. ok is false for any other kind.
+func (k *Of[S, T]) Changed(change model.Change) (before, after T, ok bool) {
+	before, _ = change.Before.(T)
+	after, _ = change.After.(T)
+	return before, after, before != nil || after != nil
+}
+
+func (k *Of[S, T]) groupResource() schema.GroupResource {
+	return schema.GroupResource{Group: k.resource.Group, Resource: k.resource.Plural}
+}
+
+// JoinKey is the key of an object within its kind.
+func JoinKey(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "/" + name
+}
+
+// Key is the key of object within its kind.
+func Key(object metav1.Object) string { return JoinKey(object.GetNamespace(), object.GetName()) }
+
+// KeyOf is the key of the object that ref names.
+func KeyOf(ref model.Ref) string { return JoinKey(ref.Namespace, ref.Name) }
+
+// KindNamed finds a kind by its name, plural or short name, in any case. It returns nil if there is none.
+func KindNamed(name string) Kind {
+	for _, kind := range Kinds {
+		resource := kind.Resource()
+		if strings.EqualFold(resource.Kind, name) || resource.Plural == name || slices.Contains(resource.ShortNames, name) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// Find returns the object that ref names.
+func Find(w *sim.World, ref model.Ref) (model.Object, bool) {
+	kind := KindNamed(ref.Kind)
+	if kind == nil {
+		return nil, false
+	}
+	return kind.Lookup(w, KeyOf(ref))
+}
+
+// ParseTarget reads "kind/name" or "kind/namespace/name".
+func ParseTarget(target string) (model.Ref, error) {
+	parts := strings.Split(target, "/")
+	if len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, "") {
+		return model.Ref{}, fmt.Errorf("the target %q is not of the form kind/name or kind/namespace/name", target)
+	}
+	ref := model.Ref{Name: parts[len(parts)-1]}
+	isNamespaced := false
+	if strings.EqualFold(parts[0], model.ComponentKind) {
+		ref.Kind = model.ComponentKind
+	} else if kind := KindNamed(parts[0]); kind != nil {
+		ref.Kind, isNamespaced = kind.Resource().Kind, kind.Resource().Namespaced
+	} else {
+		return model.Ref{}, fmt.Errorf("the server doesn't have a resource type %q", parts[0])
+	}
+	switch {
+	case len(parts) == 3 && !isNamespaced:
+		return model.Ref{}, fmt.Errorf("the target %q names a namespace, but a %s has none", target, ref.Kind)
+	case len(parts) == 3:
+		ref.Namespace = parts[1]
+	case isNamespaced:
+		ref.Namespace = metav1.NamespaceDefault
+	}
+	return ref, nil
+}
+
+// SplitKey undoes JoinKey.
+func SplitKey(key string) (namespace, name string) {
+	if namespace, name, found := strings.Cut(key, "/"); found {
+		return namespace, name
+	}
+	return "", key
+}

@@ -1,0 +1,63 @@
+package api
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// column is one column of kubectl get.
+type column[T model.Object] struct {
+	name string
+	// wide columns show only with -o wide.
+	wide bool
+	cell func(object T, now model.Time) any
+}
+
+func nameColumn[T model.Object]() column[T] {
+	return column[T]{name: "Name", cell: func(object T, _ model.Time) any { return object.GetName() }}
+}
+
+func ageColumn[T model.Object]() column[T] {
+	return column[T]{name: "Age", cell: func(object T, now model.Time) any { return age(object.GetCreationTimestamp(), now) }}
+}
+
+func age(since metav1.Time, now model.Time) string {
+	return duration.HumanDuration(now.Stamp().Sub(since.Time))
+}
+
+func orNone(text string) string {
+	if text == "" {
+		return "<none>"
+	}
+	return text
+}
+
+// Table lays objects of this kind out as kubectl get shows them, with simulated ages.
+func (k *Of[S, T]) Table(objects []model.Object, now model.Time) *metav1.Table {
+	columns := k.rules.columns
+	if columns == nil {
+		columns = []column[T]{nameColumn[T](), ageColumn[T]()}
+	}
+	table := &metav1.Table{TypeMeta: metav1.TypeMeta{APIVersion: "meta.k8s.io/v1", Kind: "Table"}, Rows: []metav1.TableRow{}}
+	for _, c := range columns {
+		definition := metav1.TableColumnDefinition{Name: c.name, Type: "string"}
+		if c.name == "Name" {
+			definition.Format = "name"
+		}
+		if c.wide {
+			definition.Priority = 1
+		}
+		table.ColumnDefinitions = append(table.ColumnDefinitions, definition)
+	}
+	for _, object := range objects {
+		var row metav1.TableRow
+		row.Object.Object = object
+		for _, c := range columns {
+			row.Cells = append(row.Cells, c.cell(object.(T), now))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}

@@ -1,0 +1,36 @@
+// Package fault is the catalogue of things that can be broken, and the record of those that are.
+// Faults act on machines, processes and actors, never on status fields.
+package fault
+
+import (
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// entry is a fault with its behaviour. One that has a cure lasts until it is cured.
+type entry struct {
+	model.Fault
+	inject func(w *sim.World, t target) error
+	cure   func(w *sim.World, t target)
+}
+
+const containerParam = "container"
+
+var catalogue = []entry{
+	{model.Fault{Name: "crash", Target: "Pod", Params: []string{containerParam}}, crash, nil},
+	{model.Fault{Name: "crash-loop", Target: "Pod", Params: []string{containerParam}}, crashLoop, relieve(machine.CrashesAlways)},
+	{model.Fault{Name: "fail-readiness", Target: "Pod", Params: []string{containerParam}}, failReadiness, relieve(machine.FailsReadiness)},
+	{model.Fault{Name: "power-off", Target: "Node"}, powerOff, powerOn},
+	{model.Fault{Name: stop, Target: model.ComponentKind}, stopComponent, startComponent},
+}
+
+// Catalogue lists every fault.
+func Catalogue() []model.Fault {
+	faults := make([]model.Fault, len(catalogue))
+	for i, e := range catalogue {
+		faults[i] = e.Fault
+		faults[i].Lasts = e.cure != nil
+	}
+	return faults
+}

@@ -1,0 +1,164 @@
+package kubelet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+const heartbeatPeriod = 10 * model.Second
+
+var (
+	usualSize = v1.ResourceList{
+		v1.ResourceCPU:              resource.MustParse("4"),
+		v1.ResourceMemory:           resource.MustParse("8Gi"),
+		v1.ResourceEphemeralStorage: resource.MustParse("100Gi"),
+		v1.ResourcePods:             resource.MustParse("110"),
+	}
+
+	healthy = []v1.NodeCondition{
+		{Type: v1.NodeMemoryPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientMemory", Message: "kubelet has sufficient memory available"},
+		{Type: v1.NodeDiskPressure, Status: v1.ConditionFalse, Reason: "KubeletHasNoDiskPressure", Message: "kubelet has no disk pressure"},
+		{Type: v1.NodePIDPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
+		{Type: v1.NodeReady, Status: v1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"},
+	}
+)
+
+// provision gives a new Node a machine of the size that its status asks for.
+// A real Node object brings no machine with it; here one that is applied should be of use.
+func provision(w *sim.World, node *v1.Node) {
+	capacity := maps.Clone(usualSize)
+	maps.Copy(capacity, node.Status.Allocatable)
+	maps.Copy(capacity, node.Status.Capacity)
+	allocatable := maps.Clone(capacity)
+	maps.Copy(allocatable, node.Status.Allocatable)
+	if machine.Provision(w, node.Name, capacity, allocatable) {
+		machine.PowerOn(w, node.Name)
+	}
+}
+
+// Join adds a node that has been up and Ready since before the clock started.
+func Join(w *sim.World, node *v1.Node) error {
+	if err := api.Nodes.Create(w, node); err != nil {
+		return err
+	}
+	provision(w, node)
+	w.Cancel(sim.Work{Actor: machine.KubeletOf(node.Name), Purpose: machine.Booted})
+	machine.KubeletStarted(w, node.Name)
+	node = postStatus(w, node)
+	api.Nodes.Update(w, node, func(next *v1.Node) { next.Spec.Taints = nil })
+	renewLease(w, node)
+	armHeartbeat(w, node.Name, model.Second+w.Jitter(heartbeatPeriod-model.Second, "heartbeat", node.Name))
+	return nil
+}
+
+// boot starts a kubelet that remembers nothing: it learns its Pods from the API, and their state from the runtime.
+func boot(w *sim.World, host string) {
+	rebooted := machine.HostNamed(w, host).Boots > 1
+	key := "kubelet.joined"
+	if rebooted {
+		key = "kubelet.rebooted"
+	}
+	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, key, "node", host)
+	machine.KubeletStarted(w, host)
+	for _, key := range workers.Keys(w, host+"/") {
+		workers.Delete(w, key)
+	}
+	if node := api.Nodes.Get(w, host); node != nil {
+		recorderOf(host).Normal(w, node, "Starting", "Starting kubelet.")
+		if rebooted {
+			recorderOf(host).Warn(w, node, "Rebooted", fmt.Sprintf("Node %s has been rebooted, boot id: %s", host, bootID(w, host)))
+		}
+		report(w, node)
+	}
+	heartbeat(w, host)
+	for _, pod := range api.PodsOn(w, host) {
+		enlist(w, pod)
+	}
+	for _, key := range machine.PodsOn(w, host) {
+		if !workers.Has(w, key) {
+			machine.Forget(w, key)
+		}
+	}
+}
+
+func heartbeat(w *sim.World, host string) {
+	if node := api.Nodes.Get(w, host); node != nil {
+		if api.Readiness(node) != v1.ConditionTrue || node.Status.NodeInfo.BootID == "" {
+			w.Tell(model.Major, model.RefOf(node), "kubelet.joined", "node", host)
+			report(w, node)
+		}
+		renewLease(w, node)
+	}
+	armHeartbeat(w, host, heartbeatPeriod)
+}
+
+func armHeartbeat(w *sim.World, host string, delay model.Time) {
+	w.Arm(sim.Work{Actor: machine.KubeletOf(host), Purpose: heartbeatDue}, w.Now()+delay)
+}
+
+func report(w *sim.World, node *v1.Node) {
+	if api.Readiness(node) != v1.ConditionTrue {
+		for _, state := range []string{"NodeHasSufficientMemory", "NodeHasNoDiskPressure", "NodeHasSufficientPID", "NodeReady"} {
+			recorderOf(node.Name).Normal(w, node, state, fmt.Sprintf("Node %s status is now: %s", node.Name, state))
+		}
+	}
+	postStatus(w, node)
+}
+
+func postStatus(w *sim.World, node *v1.Node) *v1.Node {
+	host := machine.HostNamed(w, node.Name)
+	conditions := slices.Clone(healthy)
+	for i := range conditions {
+		c := &conditions[i]
+		c.LastHeartbeatTime, c.LastTransitionTime = api.Now(w), api.Now(w)
+		for _, old := range node.Status.Conditions {
+			if old.Type == c.Type && old.Status == c.Status {
+				c.LastTransitionTime = old.LastTransitionTime
+			}
+		}
+	}
+	return api.Nodes.Update(w, node, func(next *v1.Node) {
+		next.Labels = map[string]string{v1.LabelHostname: node.Name, v1.LabelOSStable: "linux", v1.LabelArchStable: "amd64"}
+		maps.Copy(next.Labels, node.Labels)
+		next.Spec.PodCIDR = cmp.Or(next.Spec.PodCIDR, host.PodCIDR())
+		next.Status = v1.NodeStatus{
+			Capacity: host.Capacity, Allocatable: host.Allocatable, Conditions: conditions,
+			Addresses: []v1.NodeAddress{{Type: v1.NodeInternalIP, Address: host.IP()}, {Type: v1.NodeHostName, Address: node.Name}},
+			NodeInfo: v1.NodeSystemInfo{
+				BootID: bootID(w, node.Name), KubeletVersion: model.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64",
+			},
+		}
+	})
+}
+
+func bootID(w *sim.World, host string) string {
+	return w.UUID("boot", host, sim.Number(machine.HostNamed(w, host).Boots))
+}
+
+func renewLease(w *sim.World, node *v1.Node) {
+	now := new(metav1.NewMicroTime(w.Now().Stamp()))
+	if lease := api.Leases.Get(w, api.JoinKey(v1.NamespaceNodeLease, node.Name)); lease != nil {
+		api.Leases.Update(w, lease, func(next *coordinationv1.Lease) { next.Spec.RenewTime = now })
+		return
+	}
+	// A refusal, in a full cluster, is tried again at the next heartbeat.
+	_ = api.Leases.Create(w, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: v1.NamespaceNodeLease, Name: node.Name,
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}},
+		},
+		Spec: coordinationv1.LeaseSpec{HolderIdentity: new(node.Name), LeaseDurationSeconds: new(int32(40)), RenewTime: now},
+	})
+}

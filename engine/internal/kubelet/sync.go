@@ -1,0 +1,221 @@
+package kubelet
+
+import (
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// operation is a call to the runtime that takes time. A worker makes one at a time.
+type operation struct {
+	kind      operationKind
+	container int
+	asked     model.Time
+	began     model.Time
+}
+
+type operationKind int
+
+const (
+	idle operationKind = iota
+	creatingSandbox
+	pullingImage
+	startingContainer
+	stoppingContainer
+	stoppingSandbox
+)
+
+const sandboxTime = 600 * model.Millisecond
+
+// sync reports what it finds, and then begins a round of starting whatever should run and does not.
+// What a round fails at shows only in the next sync's report, as with a real kubelet.
+func (p *podWork) sync() {
+	p.w.Saw(model.RefOf(p.pod))
+	if p.gone || p.pod.DeletionTimestamp != nil || p.stopping || api.IsTerminal(p.pod) {
+		p.stop()
+		return
+	}
+	if !p.admitted {
+		if p.admitted = p.admit(); !p.admitted {
+			return
+		}
+	}
+	if p.operation.kind == stoppingContainer {
+		if run, _ := p.run(p.operation.container); !run.Running {
+			p.w.Cancel(p.timer(graceOver))
+			p.finishOperation()
+			return
+		}
+	}
+	if p.operation.kind != idle {
+		p.again = true
+		p.reportReadiness()
+		return
+	}
+	p.startProbes()
+	before := p.pod
+	p.report()
+	if p.outcome() != "" {
+		p.stop()
+	} else {
+		p.failed = false
+		p.w.Cancel(p.timer(retryDue))
+		p.continueRound(0)
+	}
+	p.tellReport(before)
+}
+
+func (p *podWork) begin(kind operationKind, container int, done model.Time, shown string) {
+	p.operation = operation{kind: kind, container: container, asked: p.w.Now(), began: p.w.Now()}
+	p.arm(operationDone, done, shown)
+}
+
+func (p *podWork) finishOperation() {
+	done := p.operation
+	p.operation = operation{}
+	switch done.kind {
+	case creatingSandbox:
+		p.sandboxCreated()
+	case pullingImage:
+		p.imagePulled(done)
+	case startingContainer:
+		p.containerStarted(done.container)
+	case stoppingContainer:
+		p.again = true
+		p.continueRound(done.container)
+	case stoppingSandbox:
+		p.sandboxStopped()
+	case idle:
+	}
+}
+
+// continueRound goes through the containers from the given one on, until an operation has to be waited for.
+func (p *podWork) continueRound(from int) {
+	if !p.sandbox().Up {
+		p.createSandbox()
+		return
+	}
+	for i := from; i < len(p.containers) && p.operation.kind == idle && p.mayStart(i); i++ {
+		if run, ran := p.run(i); run.Running {
+			p.replaceIfUnfit(i, run)
+		} else if !ran || p.shouldRestart(i, run) {
+			p.start(i)
+		}
+	}
+	if p.operation.kind == idle {
+		p.endRound()
+	}
+}
+
+func (p *podWork) endRound() {
+	if p.failed {
+		p.armRetry()
+	} else {
+		p.w.Cancel(p.timer(countdown))
+	}
+	if p.again {
+		p.again = false
+		machine.Relist(p.w, p.host, p.key)
+	}
+}
+
+func (p *podWork) createSandbox() {
+	if p.sandbox().Attempt == 0 {
+		p.tell(model.Major, "sandbox")
+	} else {
+		p.tell(model.Major, "sandboxAgain")
+		recorderOf(p.host).Normal(p.w, p.pod, "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.")
+	}
+	p.begin(creatingSandbox, 0, p.w.Now()+sandboxTime, "sandbox")
+}
+
+func (p *podWork) sandboxCreated() {
+	if machine.StartSandbox(p.w, p.host, p.key) {
+		p.again = true
+		p.continueRound(0)
+		return
+	}
+	p.tell(model.Major, "noAddress")
+	recorderOf(p.host).Warn(p.w, p.pod, "FailedCreatePodSandBox",
+		fmt.Sprintf("Failed to create pod sandbox: no IP addresses available in range set: %s", machine.HostNamed(p.w, p.host).PodCIDR()))
+	p.failed = true
+	p.endRound()
+}
+
+// mayStart reports whether the init containers before the i-th have done their part in this sandbox.
+func (p *podWork) mayStart(i int) bool {
+	attempt := p.sandbox().Attempt
+	// Once the app has started, a sidecar that restarts holds nothing up.
+	if first, ran := p.run(len(p.pod.Spec.InitContainers)); ran && first.Sandbox == attempt {
+		return true
+	}
+	for before := range min(i, len(p.pod.Spec.InitContainers)) {
+		if run, _ := p.run(before); run.Sandbox != attempt || !p.initDone(before) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *podWork) initDone(i int) bool {
+	run, ran := p.run(i)
+	if p.isSidecar(i) {
+		return p.hasStarted(i, run)
+	}
+	return ran && !run.Running && run.ExitCode == 0
+}
+
+// shouldRestart applies the restart policy to a run that has ended.
+func (p *podWork) shouldRestart(i int, run machine.Container) bool {
+	policy := p.pod.Spec.RestartPolicy
+	switch {
+	case p.stopping:
+		return false
+	case p.isSidecar(i):
+		return true
+	case policy == v1.RestartPolicyNever:
+		return false
+	case p.isInit(i):
+		return run.ExitCode != 0 || run.Sandbox != p.sandbox().Attempt
+	}
+	return policy == v1.RestartPolicyAlways || run.ExitCode != 0 || p.containers[i].stopped == run.ID
+}
+
+// nextRetry is when a sync that failed at the given time is tried again: 10 to 15 seconds later.
+func (p *podWork) nextRetry(failure model.Time) model.Time {
+	return failure + 10*model.Second + p.w.Jitter(5*model.Second, "retry", p.key, sim.Number(failure))
+}
+
+// armRetry also shows a countdown to the first retry that no back-off will hold up.
+func (p *podWork) armRetry() {
+	retry := p.nextRetry(p.w.Now())
+	p.w.Arm(p.timer(retryDue), retry)
+	until, shown := p.soonestBackoffEnd()
+	for retry < until {
+		retry = p.nextRetry(retry)
+	}
+	if showing := p.w.Armed(p.timer(countdown)); showing == nil || showing.Due != retry {
+		p.arm(countdown, retry, shown)
+	}
+}
+
+func (p *podWork) soonestBackoffEnd() (until model.Time, shown string) {
+	shown = "retry"
+	for i, c := range p.containers {
+		end, label := c.pulls.until(c.pulls.updated), "pull-backoff"
+		if run, _ := p.run(i); c.obstacle.Reason == crashLoopBackOff {
+			end, label = c.crashes.until(p.lastFailure(i, run)), "crash-backoff"
+		} else if c.pullError == "" {
+			continue
+		}
+		if until == 0 || end < until {
+			until, shown = end, label
+		}
+	}
+	return until, shown
+}

@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// Hop is how long news of a write takes to reach a watcher.
+const Hop = 5 * model.Millisecond
+
+const maxCauses = 4
+
+// Work identifies something for an actor to do. The agenda holds each at most once.
+type Work struct {
+	Actor model.Actor
+	Key   string
+	// Purpose tells an actor's timers for one key apart. It is empty for a queued key.
+	Purpose string
+}
+
+// Task is work on the agenda. It is never changed once queued.
+type Task struct {
+	Work
+	From model.Time
+	Due  model.Time
+	// Subject and Shown say where and as what a learner sees this timer, if at all.
+	Subject model.Ref
+	Shown   string
+
+	sequence uint64
+	causes   []int
+}
+
+var (
+	queued    = NewTable[*Task]()
+	suspended = NewTable[struct{}]()
+)
+
+func (k Work) id() string {
+	return k.Actor.Node + "\x00" + k.Actor.Name + "\x00" + k.Key + "\x00" + k.Purpose
+}
+
+func dueBefore(a, b *Task) bool {
+	return a.Due < b.Due || a.Due == b.Due && a.sequence < b.sequence
+}
+
+// Wake queues a key for an actor, one hop from now.
+func (w *World) Wake(actor model.Actor, key string) { w.WakeIn(actor, key, Hop) }
+
+// WakeIn queues a key for an actor. A key that is queued already keeps its turn, unless this one is sooner.
+func (w *World) WakeIn(actor model.Actor, key string, delay model.Time) {
+	if suspended.Has(w, actor.Name) {
+		return
+	}
+	if w.step != nil && actor != w.step.Actor && !slices.Contains(w.step.Woke, actor) {
+		w.step.Woke = append(w.step.Woke, actor)
+	}
+	task := Task{Work: Work{Actor: actor, Key: key}, From: w.Now(), Due: w.Now() + delay, causes: w.handOn()}
+	if earlier, found := queued.Get(w, task.id()); found {
+		merged := mergeCauses(earlier.causes, task.causes)
+		if earlier.Due <= task.Due {
+			if len(merged) == len(earlier.causes) {
+				return
+			}
+			task = *earlier
+		}
+		task.causes = merged
+	}
+	w.put(&task)
+}
+
+// Arm sets a timer, replacing any for the same work.
+func (w *World) Arm(work Work, due model.Time) { w.ArmShown(work, due, model.Ref{}, "") }
+
+// ArmShown sets a timer that a learner sees on subject.
+func (w *World) ArmShown(work Work, due model.Time, subject model.Ref, shown string) {
+	if suspended.Has(w, work.Actor.Name) {
+		return
+	}
+	w.put(&Task{Work: work, From: w.Now(), Due: max(due, w.Now()), Subject: subject, Shown: shown, causes: w.handOn()})
+}
+
+// Armed returns the task that is on the agenda for work, or nil.
+func (w *World) Armed(work Work) *Task { return queued.At(w, work.id()) }
+
+// Cancel takes work off the agenda.
+func (w *World) Cancel(work Work) { w.remove(work.id()) }
+
+// CancelKey takes everything that an actor has for key off the agenda.
+func (w *World) CancelKey(actor model.Actor, key string) {
+	for _, id := range queued.Keys(w, Work{Actor: actor, Key: key}.id()) {
+		w.remove(id)
+	}
+}
+
+// CancelActor takes everything that an actor has off the agenda.
+func (w *World) CancelActor(actor model.Actor) {
+	for _, id := range queued.Keys(w, actor.Node+"\x00"+actor.Name+"\x00") {
+		w.remove(id)
+	}
+}
+
+// Suspend stops an actor of the control plane: it loses its queue and timers, and is given no more.
+func (w *World) Suspend(actor model.Actor) {
+	w.CancelActor(actor)
+	suspended.Set(w, actor.Name, struct{}{})
+}
+
+// Resume lets a suspended actor be given work again.
+func (w *World) Resume(actor model.Actor) { suspended.Delete(w, actor.Name) }
+
+// Next is the task that is due first, or nil.
+func (w *World) Next() *Task {
+	task, _ := w.agenda.Min()
+	return task
+}
+
+// Agenda visits the tasks in the order that they are due.
+func (w *World) Agenda() iter.Seq[*Task] { return w.agenda.Scan }
+
+func (w *World) put(task *Task) {
+	if task.sequence == 0 {
+		w.sequence++
+		task.sequence = w.sequence
+	}
+	if replaced, found := queued.rows(w).Set(task.id(), task); found {
+		w.agenda.Delete(replaced)
+	}
+	w.agenda.Set(task)
+}
+
+func (w *World) remove(id string) {
+	if task, found := queued.rows(w).Delete(id); found {
+		w.agenda.Delete(task)
+	}
+}
+
+func mergeCauses(first, second []int) []int {
+	merged := slices.Clip(first)
+	for _, cause := range second {
+		if len(merged) < maxCauses && !slices.Contains(merged, cause) {
+			merged = append(merged, cause)
+		}
+	}
+	return merged
+}
+
+// NextTick is when a loop that has run every period since time 0 next runs.
+func (w *World) NextTick(period model.Time) model.Time { return w.Now() + period - w.Now()%period }
+
+// ForgetQueuedKeys takes everything but the timers off the agenda.
+func (w *World) ForgetQueuedKeys() {
+	for _, task := range w.agenda.Items() {
+		if task.Purpose == "" {
+			w.Cancel(task.Work)
+		}
+	}
+}

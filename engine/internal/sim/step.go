@@ -1,0 +1,119 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// Actor is the behaviour of one kind of loop. It has no state: that is in the world's tables.
+type Actor struct {
+	Name string
+	// Watch hears of every write, and queues the keys that it concerns.
+	Watch func(w *World, change model.Change)
+	// Act does one piece of work.
+	Act func(w *World, work Work)
+	// Start queues whatever the actor must look at when it starts, having seen nothing before.
+	Start func(w *World)
+}
+
+// Cause identifies the steps that led to something. It can be passed on, but not read,
+// so that no decision can depend on it.
+type Cause struct{ steps []int }
+
+// Begin opens a step for a task, which leaves the agenda.
+func (w *World) Begin(task *Task) *model.Step {
+	w.remove(task.id())
+	w.Advance(task.Due)
+	w.step = &model.Step{Actor: task.Actor, Causes: task.causes}
+	return w.step
+}
+
+// BeginCommand opens a step for something from outside.
+func (w *World) BeginCommand() *model.Step {
+	w.step = &model.Step{Actor: model.Actor{Name: model.User}, Weight: model.Major}
+	return w.step
+}
+
+// Prepare runs build, which sets up what exists before the first step.
+func (w *World) Prepare(build func(*model.Step) error) error {
+	w.step = &model.Step{}
+	defer func() { w.step = nil }()
+	return build(w.step)
+}
+
+// End closes the step.
+func (w *World) End() {
+	w.steps++
+	w.now.Steps++
+	w.step.At = w.now
+	if w.step.Weight > model.Routine {
+		w.kept++
+		w.step.ID = w.kept
+	}
+	w.step = nil
+}
+
+// Tell gives the step its reason; values are pairs of name and text. Of several reasons the first
+// of the greatest weight stands. An actor tells before it arms timers, since only a kept step can be their cause.
+func (w *World) Tell(weight model.Weight, subject model.Ref, key string, values ...string) {
+	if w.step == nil || w.step.Actor.Name == "" || weight <= w.step.Weight && w.step.Why.Key != "" {
+		return
+	}
+	why := model.Reason{Key: key, Values: make(map[string]string, len(values)/2)}
+	for pair := range slices.Chunk(values, 2) {
+		why.Values[pair[0]] = pair[1]
+	}
+	w.step.Weight, w.step.Subject, w.step.Why = weight, subject, why
+}
+
+// Number is an integer as a value of a reason.
+func Number[N ~int | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+// Saw notes an object that the step's decision rests on.
+func (w *World) Saw(ref model.Ref) {
+	const most = 12
+	if w.step != nil && len(w.step.Saw) < most {
+		w.step.Saw = append(w.step.Saw, ref)
+	}
+}
+
+// Wrote notes a write, for the step's record and for the watchers.
+func (w *World) Wrote(change model.Change) { w.step.Changes = append(w.step.Changes, change) }
+
+// Decided attaches a scheduling cycle to the step.
+func (w *World) Decided(decision *model.Decision) { w.step.Decision = decision }
+
+// Cause stands for the present step, to be blamed by a later one.
+func (w *World) Cause() Cause { return Cause{steps: w.handOn()} }
+
+// Blame makes cause the main cause of the present step.
+func (w *World) Blame(cause Cause) { w.step.Causes = mergeCauses(cause.steps, w.step.Causes) }
+
+// handOn is what later work inherits: this step if it is kept, or else its own causes.
+func (w *World) handOn() []int {
+	switch {
+	case w.step == nil:
+		return nil
+	case w.step.Weight == model.Routine:
+		return w.step.Causes
+	default:
+		return []int{w.kept + 1}
+	}
+}
+
+// silences holds, for something that should have happened and did not, the fault that suppressed it.
+var silences = NewTable[Cause]()
+
+// NoteSilence records that the present step keeps what is named from happening.
+func (w *World) NoteSilence(what string) { silences.Set(w, what, w.Cause()) }
+
+// EndSilence forgets a note.
+func (w *World) EndSilence(what string) { silences.Delete(w, what) }
+
+// BlameSilence makes whatever suppressed the named thing the main cause of the present step.
+func (w *World) BlameSilence(what string) { w.Blame(silences.At(w, what)) }
+
+// Heartbeat names a node's heartbeat, for NoteSilence.
+func Heartbeat(node string) string { return "heartbeat/" + node }

@@ -1,0 +1,63 @@
+// Package sim is the deterministic core: copy-on-write tables, the agenda and keyed choice.
+package sim
+
+import (
+	"github.com/tidwall/btree"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// World is all of a cluster's state. Actors keep theirs in its tables.
+type World struct {
+	Limits model.Limits
+
+	seed     uint64
+	now      model.Moment
+	sequence uint64
+	steps    int
+	kept     int
+	tables   []copier
+	agenda   *btree.BTreeG[*Task]
+
+	// step is the one being taken. It is nil between steps, so a copy never shares it.
+	step *model.Step
+}
+
+// NewWorld returns an empty world at time 0.
+func NewWorld(seed uint64, limits model.Limits) *World {
+	return &World{
+		Limits: limits,
+		seed:   seed,
+		tables: make([]copier, tableCount),
+		agenda: btree.NewBTreeGOptions(dueBefore, btree.Options{NoLocks: true, Degree: degree}),
+	}
+}
+
+// Copy returns an independent world, in time that does not depend on its size.
+func (w *World) Copy() *World {
+	twin := *w
+	twin.agenda = w.agenda.Copy()
+	twin.tables = make([]copier, len(w.tables))
+	for i, table := range w.tables {
+		if table != nil {
+			twin.tables[i] = table.copy()
+		}
+	}
+	return &twin
+}
+
+// Now is the simulated time.
+func (w *World) Now() model.Time { return w.now.Time }
+
+// Moment is the present moment.
+func (w *World) Moment() model.Moment { return w.now }
+
+// Steps counts all steps taken, and the kept ones among them.
+func (w *World) Steps() (all, kept int) { return w.steps, w.kept }
+
+// Advance moves the clock forward to t. The caller has taken every task due before then.
+func (w *World) Advance(t model.Time) {
+	if t > w.now.Time {
+		w.now = model.Moment{Time: t}
+	}
+}

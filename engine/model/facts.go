@@ -1,0 +1,94 @@
+package model
+
+// Setup is what a cluster begins with.
+type Setup struct {
+	Seed  uint64
+	Nodes []NodeSetup
+	// Script holds commands that happen at the end of their instant, whatever else is done.
+	Script []Entry
+	Limits Limits
+}
+
+// NodeSetup is a machine that is Ready at time 0. CPU and Memory default to 4 and 8Gi.
+type NodeSetup struct {
+	Name   string            `json:"name"`
+	Zone   string            `json:"zone,omitempty"`
+	CPU    string            `json:"cpu,omitempty"`
+	Memory string            `json:"memory,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// Limits bound a cluster. A zero field takes the default for a hosted lab.
+type Limits struct {
+	// Objects caps the API objects, apart from Events.
+	Objects int
+	// Events caps the Events; the oldest go first.
+	Events int
+	// Steps caps all steps, routine ones too.
+	Steps int
+	// KeptSteps caps the steps that a history holds.
+	KeptSteps int
+}
+
+// Wait is a running timer that a learner can see.
+type Wait struct {
+	Subject Ref
+	// For says what is awaited, such as "pull" or "toleration".
+	For  string
+	From Time
+	Due  Time
+}
+
+// Machine is what is true of a node's machine, whatever the API says.
+type Machine struct {
+	Powered   bool
+	KubeletUp bool
+	// CPU in millicores and Memory in bytes are what its processes use.
+	CPU    int64
+	Memory int64
+}
+
+// Sandbox is what really runs for a Pod, whatever the API says.
+type Sandbox struct {
+	Up         bool
+	IP         string
+	Containers []Container
+}
+
+// Container is the latest run of one container.
+type Container struct {
+	Name     string
+	Running  bool
+	ExitCode int32
+	Restarts int32
+	// Assumed names the image or tool whose behaviour is a guess, if there is one.
+	Assumed string
+}
+
+// PodSummary is a Pod's row in kubectl get.
+type PodSummary struct {
+	Status   string
+	Ready    int
+	Total    int
+	Restarts int
+}
+
+// Fault is an entry of the catalogue of things that can be broken.
+type Fault struct {
+	Name string
+	// Target is the kind of thing it breaks: "Pod", "Node" or "Component".
+	Target string
+	Params []string
+	// Lasts is true for a fault that goes on until it is cured.
+	Lasts bool
+}
+
+// ComponentKind is the Kind of a Ref that names an actor of the control plane.
+const ComponentKind = "Component"
+
+// ActiveFault is a lasting fault that has not been cured.
+type ActiveFault struct {
+	Name   string
+	Target Ref
+	Since  Time
+}

@@ -1,0 +1,60 @@
+package scenarios
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+const (
+	// linkPrefix names the packing of a link; the scenario inside has a version of its own.
+	linkPrefix      = "z."
+	largestUnpacked = 16 << 20
+)
+
+// Pack turns a scenario into text for the fragment of a link.
+func Pack(scenario Scenario) (string, error) {
+	plain, err := json.Marshal(scenario)
+	if err != nil {
+		return "", err
+	}
+	if len(plain) > largestUnpacked {
+		return "", fmt.Errorf("this lab is too large for a link: it holds more than %d MiB", largestUnpacked>>20)
+	}
+	var packed bytes.Buffer
+	packer := zlib.NewWriter(&packed)
+	if _, err := packer.Write(plain); err != nil {
+		return "", err
+	}
+	if err := packer.Close(); err != nil {
+		return "", err
+	}
+	return linkPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes()), nil
+}
+
+// Unpack undoes Pack.
+func Unpack(text string) (Scenario, error) {
+	encoded, known := strings.CutPrefix(text, linkPrefix)
+	if !known {
+		return Scenario{}, errors.New("the link is damaged, or was made by a newer kubestep: the part after # must begin with " + linkPrefix)
+	}
+	unpacker, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
+	var plain []byte
+	if err == nil {
+		plain, err = io.ReadAll(io.LimitReader(unpacker, largestUnpacked+1))
+	}
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return Scenario{}, errors.New("the link is cut short; copy all of it")
+	case err != nil:
+		return Scenario{}, errors.New("the link is damaged: some of its characters have been changed or lost")
+	case len(plain) > largestUnpacked:
+		return Scenario{}, fmt.Errorf("the link unpacks to more than %d MiB, which no lab does", largestUnpacked>>20)
+	}
+	return Parse(plain)
+}

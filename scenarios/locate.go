@@ -1,0 +1,146 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yamlnodes "go.yaml.in/yaml/v3"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// fieldFault is one of the API server's objections to an object.
+type fieldFault struct {
+	field   string
+	message string
+	// pattern recognises the value at fault, where the message does not give the field's whole path.
+	pattern func(key string, value *yamlnodes.Node) bool
+}
+
+var (
+	namedField = regexp.MustCompile(`(?:unknown|duplicate) field "([^"]+)"`)
+	wrongType  = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
+	pathPart   = regexp.MustCompile(`\[[^\]]*\]|[^.\[]+`)
+
+	yamlTags = map[string]string{"string": "!!str", "number": "!!int !!float", "bool": "!!bool !!str", "object": "!!map", "array": "!!seq"}
+)
+
+// faultsOf takes a refusal apart, in the words that kubectl would print.
+func faultsOf(err error) []fieldFault {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) {
+		details := status.ErrStatus.Details
+		var faults []fieldFault
+		for _, cause := range details.Causes {
+			message := fmt.Sprintf("The %s %q is invalid: %s: %s", details.Kind, details.Name, cause.Field, cause.Message)
+			faults = append(faults, fieldFault{field: cause.Field, message: message})
+		}
+		return faults
+	}
+	fault := fieldFault{message: err.Error()}
+	if found := namedField.FindStringSubmatch(fault.message); found != nil {
+		fault.field = found[1]
+	} else if found := wrongType.FindStringSubmatch(fault.message); found != nil {
+		name := found[2][strings.LastIndex(found[2], ".")+1:]
+		fault.pattern = func(key string, value *yamlnodes.Node) bool {
+			return key == name && strings.Contains(yamlTags[found[1]], value.ShortTag())
+		}
+		fault.field = found[2]
+	} else if strings.Contains(fault.message, "quantit") {
+		fault.pattern = func(key string, value *yamlnodes.Node) bool {
+			return (key == "cpu" || key == "memory" || key == "storage") && !isQuantity(value.Value)
+		}
+	}
+	return []fieldFault{fault}
+}
+
+func isQuantity(text string) bool {
+	if strings.ContainsAny(text, "eE") { // an exponent can take the parser hours
+		return false
+	}
+	_, err := resource.ParseQuantity(text)
+	return err == nil
+}
+
+// lineOf finds a field in a document, or else the nearest thing that holds it.
+func lineOf(source, field string, pattern func(string, *yamlnodes.Node) bool) int {
+	var document yamlnodes.Node
+	if yamlnodes.Unmarshal([]byte(source), &document) != nil || len(document.Content) == 0 {
+		return 1
+	}
+	holder, node := document.Content[0], document.Content[0]
+	line := node.Line
+	for _, part := range pathPart.FindAllString(field, -1) {
+		key, value := child(node, strings.Trim(part, "[]"))
+		if value == nil {
+			break
+		}
+		line, holder, node = key.Line, node, value
+	}
+	if pattern != nil {
+		if found := search(holder, pattern); found > 0 {
+			return found
+		}
+	}
+	return line
+}
+
+func child(node *yamlnodes.Node, name string) (key, value *yamlnodes.Node) {
+	if index, err := strconv.Atoi(name); err == nil && node.Kind == yamlnodes.SequenceNode && index >= 0 && index < len(node.Content) {
+		return node.Content[index], node.Content[index]
+	}
+	for i := 0; node.Kind == yamlnodes.MappingNode && i+1 < len(node.Content); i += 2 {
+		if node.Content[i].Value == name {
+			return node.Content[i], node.Content[i+1]
+		}
+	}
+	return nil, nil
+}
+
+func search(node *yamlnodes.Node, pattern func(string, *yamlnodes.Node) bool) int {
+	for i, inner := range node.Content {
+		if node.Kind == yamlnodes.MappingNode && i%2 == 1 && pattern(node.Content[i-1].Value, inner) {
+			return node.Content[i-1].Line
+		}
+		if found := search(inner, pattern); found > 0 {
+			return found
+		}
+	}
+	return 0
+}
+
+// secondDocument is the line at which more follows a complete document, which the converter would drop unseen, or 0.
+func secondDocument(source string) int {
+	decoder := yamlnodes.NewDecoder(strings.NewReader(source))
+	var first, second yamlnodes.Node
+	if decoder.Decode(&first) != nil {
+		return 0
+	}
+	switch err := decoder.Decode(&second); {
+	case errors.Is(err, io.EOF):
+		return 0
+	case err != nil:
+		return problemAt("", 0, err).Line
+	}
+	return second.Line
+}
+
+// explainSyntax names the usual causes that the parser's own message does not.
+func explainSyntax(source string, err error) error {
+	for number, line := range strings.Split(source, "\n") {
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0\u3000"))]
+		switch {
+		case indent == line:
+		case strings.Contains(indent, "\t"):
+			return fmt.Errorf("line %d: YAML is indented with spaces, and this line has a tab", number+1)
+		case strings.ContainsAny(indent, "\u00a0\u3000"):
+			return fmt.Errorf("line %d: this line is indented with non-breaking or full-width spaces; use plain ones", number+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("line %d: remove the ``` fence, which is not part of the YAML", number+1)
+		}
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+// Package scenarios is the format in which clusters are written down and shared, and the scenarios that are built in.
+package scenarios
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// formatVersion is the newest version of the format that this program reads, and the one that it writes.
+const formatVersion = 1
+
+// Text is a sentence by language, "en" or "zh".
+type Text map[string]string
+
+// In is the text in a language, or else in English.
+func (t Text) In(language string) string {
+	if text := t[language]; text != "" {
+		return text
+	}
+	return t["en"]
+}
+
+// Scenario is a seed, nodes, files and timed commands. A link is one too.
+type Scenario struct {
+	Version int    `json:"version"`
+	Name    string `json:"name,omitempty"`
+	Title   Text   `json:"title,omitempty"`
+	// Try says in a line what to do with it.
+	Try      Text              `json:"try,omitempty"`
+	Seed     uint64            `json:"seed,omitempty"`
+	Nodes    []model.NodeSetup `json:"nodes,omitempty"`
+	Files    map[string]string `json:"files,omitempty"`
+	Commands []model.Entry     `json:"commands,omitempty"`
+
+	// Start is the moment at which the scenario opens. Without it, that is before the first step.
+	Start model.Moment `json:"start,omitzero"`
+	// Phase is how much of a scheduling cycle at Start is still hidden: "filter", "score" or nothing.
+	Phase string `json:"phase,omitempty"`
+	// Digest is the cluster's digest at Start, to tell whether a later engine replays it differently.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Parse reads a scenario from YAML or JSON. A command that only names a file gets that file's objects.
+func Parse(data []byte) (Scenario, error) {
+	text, err := decodeText(data)
+	if err != nil {
+		return Scenario{}, err
+	}
+	var header struct {
+		Version int    `json:"version"`
+		Kind    string `json:"kind"`
+	}
+	encoded := []byte(text)
+	// JSON is read as it is: YAML forbids some characters that a JSON string may hold.
+	if !json.Valid(encoded) {
+		if encoded, err = yaml.YAMLToJSONStrict(encoded); err != nil {
+			return Scenario{}, err
+		}
+	}
+	switch err := json.Unmarshal(encoded, &header); {
+	case err != nil:
+		return Scenario{}, fmt.Errorf("this is not a scenario: %w", err)
+	case header.Kind != "":
+		return Scenario{}, fmt.Errorf("this is a manifest for a %s, and not a scenario", header.Kind)
+	case header.Version < 1:
+		return Scenario{}, errors.New("this is not a scenario: it needs the line \"version: 1\"")
+	case header.Version > formatVersion:
+		return Scenario{}, fmt.Errorf("this scenario has format version %d and this kubestep reads up to %d; a newer kubestep will open it",
+			header.Version, formatVersion)
+	}
+	var scenario Scenario
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&scenario); err != nil {
+		return Scenario{}, fmt.Errorf("the scenario is not valid: %w", err)
+	}
+	return scenario, scenario.resolveFiles()
+}
+
+func (s *Scenario) resolveFiles() error {
+	for i := range s.Commands {
+		command := &s.Commands[i].Command
+		if command.File == "" || len(command.Apply) > 0 {
+			continue
+		}
+		text, found := s.Files[command.File]
+		if !found {
+			return fmt.Errorf("command %d applies the file %q, which the scenario does not have", i+1, command.File)
+		}
+		manifests, err := ReadManifests(command.File, []byte(text))
+		if err != nil {
+			return err
+		}
+		command.Apply = manifests.Command().Apply
+	}
+	return nil
+}
+
+// Setup is the cluster that the scenario begins with, and its script.
+func (s Scenario) Setup() model.Setup {
+	return model.Setup{Seed: s.Seed, Nodes: s.Nodes, Script: s.commands(true)}
+}
+
+// Records turns the commands that someone gave, as opposed to the script, into a history that stands at Start.
+func (s Scenario) Records() ([]model.Record, model.Bookmark) {
+	var records []model.Record
+	bookmark := model.Bookmark{At: s.Start}
+	for i, entry := range s.commands(false) {
+		records = append(records, model.Record{ID: i + 1, Parent: i, Entry: entry})
+		bookmark.Tip, bookmark.End = i+1, model.Moment{Time: entry.At.Time, Steps: entry.At.Steps + 1}
+	}
+	return records, bookmark
+}
+
+// WithEntries is the scenario with its script, and with these commands in place of any others.
+func (s Scenario) WithEntries(entries []model.Entry) Scenario {
+	s.Commands = append(s.commands(true), entries...)
+	return s
+}
+
+func (s Scenario) commands(scripted bool) []model.Entry {
+	entries := slices.DeleteFunc(slices.Clone(s.Commands), func(entry model.Entry) bool { return entry.At.IsEnd() != scripted })
+	slices.SortStableFunc(entries, func(a, b model.Entry) int { return a.At.Compare(b.At) })
+	return entries
+}
