@@ -30,8 +30,8 @@ type Cluster struct {
 	scripted, entered int
 }
 
-// NewCluster returns a cluster at time 0, with its nodes Ready.
-func NewCluster(setup model.Setup) (*Cluster, error) {
+// NewCluster returns a cluster at time 0, with its nodes Ready. As it steps, it replays the records of a branch.
+func NewCluster(setup model.Setup, branch ...model.Record) (*Cluster, error) {
 	w := sim.NewWorld(setup.Seed, model.Limits{
 		Objects:   cmp.Or(setup.Limits.Objects, hostedLimits.Objects),
 		Events:    cmp.Or(setup.Limits.Events, hostedLimits.Events),
@@ -42,7 +42,11 @@ func NewCluster(setup model.Setup) (*Cluster, error) {
 		return nil, err
 	}
 	byTime := func(a, b model.Entry) int { return a.At.Compare(b.At) }
-	return &Cluster{world: w, script: slices.SortedStableFunc(slices.Values(setup.Script), byTime)}, nil
+	c := &Cluster{world: w, script: slices.SortedStableFunc(slices.Values(setup.Script), byTime)}
+	for _, record := range branch {
+		c.entries = append(c.entries, record.Entry)
+	}
+	return c, nil
 }
 
 func (c *Cluster) copy() *Cluster {

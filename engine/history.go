@@ -81,6 +81,16 @@ func (h *History) Steps() []*model.Step {
 	return slices.Clip(h.steps[:kept])
 }
 
+// LastMajor is the latest major step that ended before the given moment or at it, or nil.
+func (h *History) LastMajor(by model.Moment) *model.Step {
+	for _, step := range slices.Backward(h.Steps()) {
+		if step.Weight == model.Major && !by.Before(step.At) {
+			return step
+		}
+	}
+	return nil
+}
+
 // Why follows the main causes from a step back to their origin, and lists them nearest first.
 func (h *History) Why(step *model.Step) []*model.Step {
 	var chain []*model.Step
@@ -139,22 +149,21 @@ func (h *History) Apply(command model.Command, save func(model.Record, model.Boo
 	return outcome, nil
 }
 
-// Ahead finds the next major step without taking it. Failing that it returns the last minor one, or nil if all is at rest.
+// Ahead finds the next major step without taking it. Failing that it returns the last of the minor ones
+// that are about to happen, or nil if all is at rest.
 func (h *History) Ahead() *model.Step {
 	const settling, budget = 2 * model.Second, 200_000
 	scout := h.present.copy()
-	horizon := scout.horizon() + settling
+	soon, horizon := scout.Now().Time+settling, scout.horizon()+settling
 	var found *model.Step
 	for range budget {
-		step := scout.Step(model.EndOf(horizon))
-		if step == nil {
-			break
-		}
-		if step.Weight == model.Major {
+		switch step := scout.Step(model.EndOf(horizon)); {
+		case step == nil:
+			return found
+		case step.Weight == model.Major:
 			return step
-		}
-		if step.Weight == model.Minor {
-			found, horizon = step, scout.horizon()+settling
+		case step.Weight == model.Minor && step.At.Time <= soon:
+			found, soon, horizon = step, step.At.Time+settling, scout.horizon()+settling
 		}
 	}
 	return found

@@ -14,7 +14,6 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/fault"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
-	"github.com/kubestep/kubestep/engine/internal/scheduler"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -71,11 +70,6 @@ func (c *Cluster) Machine(node string) model.Machine { return machine.Facts(c.wo
 // Sandbox says what really runs for a Pod.
 func (c *Cluster) Sandbox(pod *v1.Pod) model.Sandbox {
 	return machine.SandboxFacts(c.world, machine.PodKey(pod.Spec.NodeName, pod.UID))
-}
-
-// Requested is the CPU in millicores and the memory in bytes that the scheduler counts on a node.
-func (c *Cluster) Requested(node string) (cpu, memory int64) {
-	return scheduler.Requested(c.world, node)
 }
 
 // ActiveFaults lists the faults that have not been cured.

@@ -17,6 +17,12 @@ const (
 	largestUnpacked = 16 << 20
 )
 
+// What can have happened to a link on its way.
+var (
+	ErrLinkCut     = errors.New("the link is cut short; copy all of it")
+	ErrLinkDamaged = errors.New("the link is damaged: some of its characters have been changed or lost")
+)
+
 // Pack turns a scenario into text for the fragment of a link.
 func Pack(scenario Scenario) (string, error) {
 	plain, err := json.Marshal(scenario)
@@ -40,8 +46,11 @@ func Pack(scenario Scenario) (string, error) {
 // Unpack undoes Pack.
 func Unpack(text string) (Scenario, error) {
 	encoded, known := strings.CutPrefix(text, linkPrefix)
+	if strings.HasPrefix(linkPrefix, text) {
+		return Scenario{}, ErrLinkCut
+	}
 	if !known {
-		return Scenario{}, errors.New("the link is damaged, or was made by a newer kubestep: the part after # must begin with " + linkPrefix)
+		return Scenario{}, fmt.Errorf("%w, or it was made by a newer kubestep", ErrLinkDamaged)
 	}
 	unpacker, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
 	var plain []byte
@@ -50,9 +59,9 @@ func Unpack(text string) (Scenario, error) {
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return Scenario{}, errors.New("the link is cut short; copy all of it")
+		return Scenario{}, ErrLinkCut
 	case err != nil:
-		return Scenario{}, errors.New("the link is damaged: some of its characters have been changed or lost")
+		return Scenario{}, ErrLinkDamaged
 	case len(plain) > largestUnpacked:
 		return Scenario{}, fmt.Errorf("the link unpacks to more than %d MiB, which no lab does", largestUnpacked>>20)
 	}

@@ -41,8 +41,8 @@ type Scenario struct {
 
 	// Start is the moment at which the scenario opens. Without it, that is before the first step.
 	Start model.Moment `json:"start,omitzero"`
-	// Phase is how much of a scheduling cycle at Start is still hidden: "filter", "score" or nothing.
-	Phase string `json:"phase,omitempty"`
+	// Phase is how much is shown of a scheduling cycle that ends at Start.
+	Phase model.Phase `json:"phase,omitempty"`
 	// Digest is the cluster's digest at Start, to tell whether a later engine replays it differently.
 	Digest string `json:"digest,omitempty"`
 }

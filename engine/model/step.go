@@ -124,3 +124,25 @@ func (d *Decision) Best() []int {
 	}
 	return best
 }
+
+// Phase is how much of a scheduling cycle is shown. One step is told as up to three sentences.
+type Phase string
+
+// The phases, in the order that they are shown.
+const (
+	FilterPhase Phase = "filter"
+	ScorePhase  Phase = "score"
+	// WholeStep hides nothing.
+	WholeStep Phase = ""
+)
+
+// Phases lists the phases in which the step is shown. The last is always WholeStep.
+func (s *Step) Phases() []Phase {
+	switch {
+	case s.Decision == nil || s.Decision.Chosen < 0:
+		return []Phase{WholeStep}
+	case len(s.Decision.Scorers) == 0:
+		return []Phase{FilterPhase, WholeStep}
+	}
+	return []Phase{FilterPhase, ScorePhase, WholeStep}
+}

@@ -57,14 +57,8 @@ var (
 	smallContainer = v1.ResourceList{v1.ResourceCPU: resource.MustParse("100m"), v1.ResourceMemory: resource.MustParse("200Mi")}
 )
 
-// Reserved is the node that the scheduler counts a Pod on, bound or not yet, or "".
-func Reserved(w *sim.World, podKey string) string { return placements.At(w, podKey).node }
-
-// Requested is the CPU in millicores and the memory in bytes that a node's Pods have asked for.
-func Requested(w *sim.World, node string) (cpu, memory int64) {
-	info := copyOfInfo(w, node)
-	return info.requested.cpu, info.requested.memory
-}
+// placedOn is the node that the scheduler counts a Pod on, bound or not yet, or "".
+func placedOn(w *sim.World, podKey string) string { return placements.At(w, podKey).node }
 
 func amountsOf(list v1.ResourceList) amounts {
 	var a amounts

@@ -49,7 +49,7 @@ var (
 func enqueue(w *sim.World, pod *v1.Pod) {
 	key := api.Key(pod)
 	t := tickets.At(w, key)
-	if pod.Spec.SchedulerName != v1.DefaultSchedulerName || t.turn != "" || Reserved(w, key) != "" {
+	if pod.Spec.SchedulerName != v1.DefaultSchedulerName || t.turn != "" || placedOn(w, key) != "" {
 		return
 	}
 	unpark(w, key)

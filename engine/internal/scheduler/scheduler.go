@@ -109,7 +109,7 @@ func schedule(w *sim.World, pod *v1.Pod) {
 }
 
 func bind(w *sim.World, key string) {
-	pod, node := api.Pods.Get(w, key), Reserved(w, key)
+	pod, node := api.Pods.Get(w, key), placedOn(w, key)
 	if pod == nil || node == "" || pod.Spec.NodeName != "" {
 		return
 	}

@@ -1,0 +1,33 @@
+ADDR ?= 127.0.0.1:8080
+NODE_MODULES := node_modules/.package-lock.json
+
+.PHONY: run build generate test lint bench
+
+run: build
+	bin/kubestep serve --addr $(ADDR)
+
+build:
+	go build -o bin/kubestep ./cmd/kubestep
+
+# The results are committed, so that Go alone builds the product.
+generate: $(NODE_MODULES)
+	go tool templ generate -path web -log-level warn
+	npx esbuild web/client/main.ts --bundle --minify --format=esm --log-level=warning --outfile=web/internal/assets/app.js
+	npx esbuild web/styles/main.css --bundle --minify --log-level=warning --outfile=web/internal/assets/app.css
+
+test: $(NODE_MODULES)
+	@e2e/ensure-chromium.sh
+	go test ./...
+
+lint: $(NODE_MODULES)
+	go vet ./...
+	golangci-lint run
+	npx tsc
+	npx biome ci --error-on-warnings
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./engine
+
+$(NODE_MODULES): package-lock.json
+	@command -v npm >/dev/null || { echo "Node.js and npm are missing; install them and try again." >&2; exit 1; }
+	npm ci --no-audit --no-fund --ignore-scripts

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+)
+
+const mostNodes = 5000
+
+// runLimits are far above those of a hosted lab, as a run keeps no history and has the machine to itself.
+var runLimits = model.Limits{Objects: 100_000, Events: 100_000, Steps: 500_000_000, KeptSteps: 500_000_000}
+
+type runOptions struct {
+	files  []string
+	nodes  int
+	length string
+	seed   uint64
+	output string
+}
+
+func newRun() *cobra.Command {
+	var options runOptions
+	command := &cobra.Command{
+		Use:   "run [SCENARIO]",
+		Short: "Run a scenario or manifests without a server, and print what happened",
+		Long: "Run a scenario or manifests without a server, and print the narrated steps and a table of the Pods.\n" +
+			"SCENARIO is the name of a built-in one or the path of a file; without it the cluster is empty.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: options.run,
+	}
+	flags := command.Flags()
+	flags.StringArrayVarP(&options.files, "filename", "f", nil, "manifests to apply, or - for standard input; may be repeated")
+	flags.IntVar(&options.nodes, "nodes", 0, "number of nodes, in place of the scenario's")
+	flags.StringVar(&options.length, "for", "5m", "simulated time to run, from where the scenario opens")
+	flags.Uint64Var(&options.seed, "seed", 0, "seed for names and ties, in place of the scenario's")
+	flags.StringVarP(&options.output, "output", "o", "", "json prints a v1 List of every object")
+	return command
+}
+
+func (o *runOptions) run(command *cobra.Command, args []string) error {
+	length, err := model.ParseTime(o.length)
+	if err != nil {
+		return fmt.Errorf("--for: %w", err)
+	}
+	if o.output != "" && o.output != "json" {
+		return fmt.Errorf("-o is %q, and the only format is json", o.output)
+	}
+	scenario, err := o.scenario(command, args)
+	if err != nil {
+		return err
+	}
+	setup := scenario.Setup()
+	setup.Limits = runLimits
+	records, _ := scenario.Records()
+	cluster, err := engine.NewCluster(setup, records...)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(command.OutOrStdout())
+	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == ""}
+	if r.runTo(scenario.Start); r.failure == nil {
+		r.applyFiles(o.files)
+	}
+	if r.failure == nil {
+		r.runTo(model.EndOf(scenario.Start.Time + length))
+		r.printResult()
+	}
+	return errors.Join(r.failure, out.Flush())
+}
+
+func (o *runOptions) scenario(command *cobra.Command, args []string) (scenarios.Scenario, error) {
+	scenario, err := loadScenario(append(args, "empty")[0])
+	if command.Flags().Changed("seed") {
+		scenario.Seed = o.seed
+	}
+	if command.Flags().Changed("nodes") {
+		if o.nodes < 0 || o.nodes > mostNodes {
+			return scenario, fmt.Errorf("--nodes must be between 0 and %d", mostNodes)
+		}
+		scenario.Nodes = make([]model.NodeSetup, o.nodes)
+		for i := range scenario.Nodes {
+			scenario.Nodes[i] = model.NodeSetup{Name: fmt.Sprint("node-", i+1), Zone: "zone-" + string(rune('a'+i%3))}
+		}
+	}
+	return scenario, err
+}
+
+func loadScenario(name string) (scenarios.Scenario, error) {
+	scenario, unknown := scenarios.Named(name)
+	if unknown == nil {
+		return scenario, nil
+	}
+	data, err := os.ReadFile(name)
+	if errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
+		return scenario, unknown
+	} else if err != nil {
+		return scenario, err
+	}
+	if scenario, err = scenarios.Parse(data); err != nil {
+		return scenario, fmt.Errorf("%s: %w", name, err)
+	}
+	return scenario, nil
+}
+
+func readFile(command *cobra.Command, name string) ([]byte, error) {
+	if name == "-" {
+		return io.ReadAll(command.InOrStdin())
+	}
+	return os.ReadFile(name)
+}

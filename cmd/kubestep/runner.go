@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/web"
+)
+
+// runner drives a cluster for the run command. Its output is buffered, and reports its errors when it is flushed.
+type runner struct {
+	command  *cobra.Command
+	cluster  *engine.Cluster
+	out      io.Writer
+	narrates bool
+	failure  error
+}
+
+func (r *runner) fail(err error) { r.failure = errors.Join(r.failure, err) }
+
+func (r *runner) runTo(until model.Moment) {
+	ctx := r.command.Context()
+	for step := r.cluster.Step(until); step != nil && ctx.Err() == nil; step = r.cluster.Step(until) {
+		r.narrate(step)
+		if step.Why.Key == "user.refused" {
+			r.fail(fmt.Errorf("the command at %s was refused: %s", step.At.Time, step.Why.Values["error"]))
+		}
+	}
+	r.fail(ctx.Err())
+	r.fail(r.cluster.Halted())
+}
+
+func (r *runner) narrate(step *model.Step) {
+	if r.narrates && step.Weight == model.Major {
+		clock, who, sentence := web.Narrate("en", step)
+		_, _ = fmt.Fprintf(r.out, "%s  %-21s  %s\n", clock, who, sentence)
+	}
+}
+
+func (r *runner) applyFiles(names []string) {
+	for _, name := range names {
+		r.fail(r.applyFile(name))
+	}
+}
+
+func (r *runner) applyFile(name string) error {
+	data, err := readFile(r.command, name)
+	if err != nil {
+		return err
+	}
+	manifests, err := scenarios.ReadManifests(name, data)
+	if err != nil {
+		return err
+	}
+	step, outcome, err := r.cluster.Apply(manifests.Command())
+	if problems := manifests.Problems(err); problems != nil {
+		err = nil
+		for _, problem := range problems {
+			err = errors.Join(err, problem)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	r.narrate(step)
+	for _, warning := range outcome.Warnings {
+		r.command.PrintErrln("Warning:", warning)
+	}
+	return nil
+}
+
+func (r *runner) printResult() {
+	if !r.narrates {
+		encoder := json.NewEncoder(r.out)
+		encoder.SetIndent("", "    ")
+		r.fail(encoder.Encode(map[string]any{"apiVersion": "v1", "kind": "List", "items": r.cluster.List("", "")}))
+		return
+	}
+	pods := r.cluster.List("Pod", "")
+	if len(pods) == 0 {
+		_, _ = fmt.Fprintln(r.out, "\nNo Pods.")
+		return
+	}
+	table, columns := r.cluster.Table("Pod", pods), tabwriter.NewWriter(r.out, 0, 0, 3, ' ', 0)
+	elsewhere := len(r.cluster.List("Pod", "default")) < len(pods)
+	printRow := func(namespace string, cells []string) {
+		if elsewhere {
+			cells = append([]string{namespace}, cells...)
+		}
+		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	var header []string
+	for _, column := range table.ColumnDefinitions {
+		header = append(header, strings.ToUpper(column.Name))
+	}
+	_, _ = fmt.Fprintln(r.out)
+	printRow("NAMESPACE", header)
+	for i, row := range table.Rows {
+		var cells []string
+		for _, cell := range row.Cells {
+			cells = append(cells, fmt.Sprint(cell))
+		}
+		printRow(pods[i].GetNamespace(), cells)
+	}
+	r.fail(columns.Flush())
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubestep/kubestep/server"
+)
+
+func newServe() *cobra.Command {
+	var address, data string
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the playground to browsers",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			listener, err := net.Listen("tcp", address)
+			if err != nil {
+				return fmt.Errorf("%w; choose another address with --addr", err)
+			}
+			return server.Serve(command.Context(), listener, server.Options{DataDir: data, Ready: func() {
+				for _, url := range urlsOf(listener.Addr().(*net.TCPAddr)) {
+					_, _ = fmt.Fprintln(command.OutOrStdout(), "kubestep is at", url)
+				}
+			}})
+		},
+	}
+	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "address to listen on; 0.0.0.0:8080 serves a room")
+	command.Flags().StringVar(&data, "data", userDataDir(), "folder for labs and links")
+	return command
+}
+
+// urlsOf lists the addresses to open. A server on every interface has one for each network.
+func urlsOf(address *net.TCPAddr) []string {
+	urlAt := func(ip net.IP) string { return "http://" + (&net.TCPAddr{IP: ip, Port: address.Port}).String() }
+	if !address.IP.IsUnspecified() {
+		return []string{urlAt(address.IP)}
+	}
+	urls := []string{urlAt(net.IPv4(127, 0, 0, 1))}
+	networks, _ := net.InterfaceAddrs() // loopback is enough to go on with
+	for _, network := range networks {
+		if own, ok := network.(*net.IPNet); ok && own.IP.To4() != nil && own.IP.IsGlobalUnicast() {
+			urls = append(urls, urlAt(own.IP))
+		}
+	}
+	return urls
+}
+
+// userDataDir is where the system has programs keep a user's data, or else a folder in the present one.
+func userDataDir() string {
+	base, err := os.UserConfigDir()
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
+		var home string
+		home, err = os.UserHomeDir()
+		base = cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+	}
+	if err != nil {
+		return "kubestep-data"
+	}
+	return filepath.Join(base, "kubestep")
+}

@@ -1,0 +1,115 @@
+package server
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/kubestep/kubestep/server/internal/storage"
+)
+
+const (
+	ownerCookie    = "kubestep"
+	cookieLifetime = 400 * 24 * 60 * 60
+	largestBody    = 8 << 20
+
+	contentPolicy = "default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+// guard refuses writes from other origins, and on loopback any name for this server that another site could have made up.
+func (s *server) guard(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	return handle(func(w http.ResponseWriter, r *http.Request) error {
+		s.handling.Add(1)
+		defer s.handling.Done()
+		if s.loopback && !isLoopback(r.Host) {
+			return refuse(http.StatusForbidden, "", "this server listens on loopback, and answers only to localhost or a loopback address")
+		}
+		if origins.Check(r) != nil {
+			return refuse(http.StatusForbidden, "", "requests from other origins may not change anything")
+		}
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		r.Body = http.MaxBytesReader(w, r.Body, largestBody)
+		next.ServeHTTP(w, r)
+		return nil
+	})
+}
+
+func isLoopback(hostAndPort string) bool {
+	host, _, err := net.SplitHostPort(hostAndPort)
+	if err != nil {
+		host = strings.Trim(hostAndPort, "[]")
+	}
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// hashOf is how a secret is stored, so that a copy of the database opens no lab.
+func hashOf(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// browserOf identifies the browser that made a request, or is "" for one that has no cookie yet.
+func browserOf(r *http.Request) string {
+	if cookie, err := r.Cookie(ownerCookie); err == nil && cookie.Value != "" {
+		return hashOf(cookie.Value)
+	}
+	return ""
+}
+
+// recognize gives a browser its cookie, or renews it.
+func recognize(w http.ResponseWriter, r *http.Request) {
+	secret := rand.Text()
+	if cookie, err := r.Cookie(ownerCookie); err == nil && cookie.Value != "" {
+		secret = cookie.Value
+	}
+	setCookie(w, ownerCookie, secret)
+}
+
+func setCookie(w http.ResponseWriter, name, value string) {
+	http.SetCookie(w, &http.Cookie{Name: name, Value: value, Path: "/", MaxAge: cookieLifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+}
+
+var (
+	errNoLab    = refuse(http.StatusNotFound, "lab-unknown", "there is no such lab")
+	errNotYours = refuse(http.StatusUnauthorized, "", "this needs the lab's token, as \"Authorization: Bearer TOKEN\"")
+)
+
+// authorize accepts the lab's token, or the browser that owns the lab.
+func (s *server) authorize(r *http.Request, id string) error {
+	access, err := s.store.Access(id)
+	if errors.Is(err, storage.ErrNotFound) {
+		return errNoLab
+	} else if err != nil {
+		return err
+	}
+	token, given := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if inPath := chi.URLParam(r, "token"); inPath != "" || !given {
+		token = inPath
+	}
+	if hashOf(token) == access.Token || access.Owner != "" && browserOf(r) == access.Owner {
+		return nil
+	}
+	return errNotYours
+}
+
+// owned wraps the handler of a route that names a lab.
+func (s *server) owned(next func(w http.ResponseWriter, r *http.Request, id string) error) http.HandlerFunc {
+	return handle(func(w http.ResponseWriter, r *http.Request) error {
+		id := chi.URLParam(r, "lab")
+		if err := s.authorize(r, id); err != nil {
+			return err
+		}
+		return next(w, r, id)
+	})
+}

@@ -1,0 +1,124 @@
+package lab
+
+import (
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	saveInterval = 3 * time.Second
+	// unattended is how long a lab plays on with no viewer and no request.
+	unattended = 2 * time.Minute
+	// idle is how long a lab stays in memory with no viewer and no request.
+	idle = 10 * time.Minute
+)
+
+// ErrCrashed is the answer to a request during which the lab panicked.
+var ErrCrashed = errors.New("this lab hit a bug in kubestep; it goes on from what was last saved")
+
+// host is the goroutine that owns a lab.
+type host struct {
+	requests chan request
+	// evict asks the lab to leave memory.
+	evict chan struct{}
+	// done is closed when it has, or could not be loaded; err then says why not.
+	done chan struct{}
+	err  error
+
+	// For the hub's memory budget.
+	weight  atomic.Int64
+	usedAt  atomic.Int64
+	watched atomic.Bool
+}
+
+type request struct {
+	run   func(*Lab) error
+	reply chan error
+}
+
+func newHost() *host {
+	return &host{requests: make(chan request), evict: make(chan struct{}, 1), done: make(chan struct{})}
+}
+
+// live loads the lab and serves it until it leaves memory. A panic ends this lab alone.
+func (h *host) live(load func() (*Lab, error)) {
+	var l *Lab
+	var current request
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a lab panicked", "cause", cause, "stack", string(debug.Stack()))
+			h.err = ErrCrashed
+		}
+		if current.reply != nil {
+			current.reply <- ErrCrashed
+		}
+		for l != nil && len(l.viewers) > 0 {
+			l.Leave(l.viewers[0])
+		}
+	}()
+	if l, h.err = load(); h.err != nil {
+		return
+	}
+	h.usedAt.Store(time.Now().UnixNano())
+	for alarm := time.NewTimer(0); ; alarm.Reset(l.nextTurn()) {
+		h.weight.Store(int64(len(l.history.Steps())))
+		h.watched.Store(len(l.viewers) > 0)
+		select {
+		case current = <-h.requests:
+			current.reply <- l.serve(current.run)
+			current = request{}
+			h.usedAt.Store(time.Now().UnixNano())
+		case <-alarm.C:
+			if !l.turn(time.Since(time.Unix(0, h.usedAt.Load()))) {
+				return
+			}
+		case <-h.evict:
+			l.saveOrLog()
+			return
+		}
+	}
+}
+
+func (l *Lab) serve(run func(*Lab) error) error {
+	before := l.position()
+	if err := run(l); err != nil || l.playing && l.position() == before {
+		return err
+	}
+	return l.savePosition()
+}
+
+// nextTurn is how long the lab can sleep if no request comes.
+func (l *Lab) nextTurn() time.Duration {
+	if l.playing || l.stale {
+		return time.Until(l.framedAt.Add(frameInterval))
+	}
+	return time.Minute
+}
+
+// turn plays a slice and sends a frame. It reports whether the lab is to stay in memory.
+func (l *Lab) turn(unused time.Duration) bool {
+	alone := len(l.viewers) == 0
+	if l.playing && alone && unused > unattended {
+		l.Pause()
+	}
+	if l.playing {
+		l.playSlice()
+	}
+	l.publish()
+	if l.playing {
+		l.framedAt = time.Now()
+	}
+	if !l.playing || time.Since(l.savedAt) > saveInterval {
+		l.saveOrLog()
+	}
+	return !alone || unused < idle
+}
+
+func (l *Lab) saveOrLog() {
+	if err := l.savePosition(); err != nil {
+		slog.Error("saving a lab", "error", err)
+	}
+}

@@ -1,0 +1,157 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/storage"
+)
+
+const (
+	// stepBudget is how many kept steps all labs may hold together, at a few kilobytes each,
+	// before those that nobody watches leave memory. A lab counts as labWeight more.
+	stepBudget = 300_000
+	labWeight  = 100
+)
+
+// ErrClosed is the answer once the server is shutting down.
+var ErrClosed = errors.New("the server is shutting down")
+
+// Hub brings labs into memory as they are asked for.
+type Hub struct {
+	store *storage.Store
+
+	mutex   sync.Mutex
+	hosts   map[string]*host
+	closed  bool
+	running sync.WaitGroup
+}
+
+// NewHub returns a hub with no lab in memory.
+func NewHub(store *storage.Store) *Hub { return &Hub{store: store, hosts: map[string]*host{}} }
+
+// Create makes a lab that stands where the scenario opens, paused.
+func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id string, err error) {
+	const idLength = 16
+	id = strings.ToLower(rand.Text()[:idLength])
+	records, bookmark := scenario.Records()
+	kept := storage.Lab{
+		Scenario: scenario.WithEntries(nil), Records: records,
+		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, Opening: scenario.Digest == ""},
+	}
+	if !kept.Position.Opening {
+		kept.Scenario.Start = originalStart(scenario.Name)
+	}
+	kept.Scenario.Phase, kept.Scenario.Digest = model.WholeStep, ""
+	l, err := restore(id, h.store, kept)
+	if err != nil {
+		return "", err
+	}
+	l.differs = scenario.Digest != "" && scenario.Digest != l.Cluster().Digest()
+	kept.Position = l.position()
+	if err := h.store.CreateLab(id, access, kept); err != nil {
+		return "", err
+	}
+	l.saved = kept.Position
+	_, err = h.host(id, func() (*Lab, error) { return l, nil })
+	return id, err
+}
+
+// originalStart is where starting over leads in a lab made from a link.
+func originalStart(name string) model.Moment {
+	builtin, _ := scenarios.Named(name) // any other begins at its first moment
+	return builtin.Start
+}
+
+// Do runs a function on a lab's goroutine, and returns when the lab's position is on disk.
+func (h *Hub) Do(ctx context.Context, id string, run func(*Lab) error) error {
+	for {
+		host, err := h.host(id, func() (*Lab, error) {
+			kept, err := h.store.LoadLab(id)
+			if err != nil {
+				return nil, err
+			}
+			return restore(id, h.store, kept)
+		})
+		if err != nil {
+			return err
+		}
+		reply := make(chan error, 1)
+		select {
+		case host.requests <- request{run, reply}:
+			return <-reply
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-host.done:
+			if host.err != nil {
+				return host.err
+			}
+		}
+	}
+}
+
+func (h *Hub) host(id string, load func() (*Lab, error)) (*host, error) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.closed {
+		return nil, ErrClosed
+	}
+	if found := h.hosts[id]; found != nil {
+		return found, nil
+	}
+	h.keepToBudget()
+	started := newHost()
+	h.hosts[id] = started
+	h.running.Go(func() {
+		started.live(load)
+		h.mutex.Lock()
+		defer h.mutex.Unlock()
+		delete(h.hosts, id)
+		close(started.done)
+	})
+	return started, nil
+}
+
+// keepToBudget sends the longest unused labs out of memory. They come back by replay.
+func (h *Hub) keepToBudget() {
+	var total int64
+	usedAt := map[*host]int64{}
+	for _, host := range h.hosts {
+		if total += labWeight + host.weight.Load(); !host.watched.Load() {
+			usedAt[host] = host.usedAt.Load()
+		}
+	}
+	for _, host := range slices.SortedFunc(maps.Keys(usedAt), func(a, b *host) int { return cmp.Compare(usedAt[a], usedAt[b]) }) {
+		if total <= stepBudget {
+			return
+		}
+		total -= labWeight + host.weight.Load()
+		host.leave()
+	}
+}
+
+func (h *host) leave() {
+	select {
+	case h.evict <- struct{}{}:
+	default: // it has been asked already
+	}
+}
+
+// Close saves every lab and ends its viewers' frames.
+func (h *Hub) Close() {
+	h.mutex.Lock()
+	h.closed = true
+	for _, host := range h.hosts {
+		host.leave()
+	}
+	h.mutex.Unlock()
+	h.running.Wait()
+}

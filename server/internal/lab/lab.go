@@ -1,0 +1,143 @@
+// Package lab hosts the live scenarios. One goroutine owns each, and is the only one to touch its cluster.
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/storage"
+	"github.com/kubestep/kubestep/web"
+)
+
+const (
+	mostFiles     = 64
+	mostFileBytes = 4 << 20
+)
+
+// Lab is one person's live scenario. Its methods may be called only from within Hub.Do.
+type Lab struct {
+	id       string
+	store    *storage.Store
+	scenario scenarios.Scenario
+	history  *engine.History
+
+	phase   model.Phase
+	opening bool
+	atRest  bool
+	differs bool
+	player
+
+	audience
+	saved   storage.Position
+	savedAt time.Time
+}
+
+func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
+	position := kept.Position
+	history, err := engine.RestoreHistory(kept.Scenario.Setup(), kept.Records, position.Bookmark)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{
+		id: id, store: store, scenario: kept.Scenario, history: history, saved: position,
+		opening: position.Opening, differs: position.Differs, player: player{speed: position.Speed},
+	}
+	if slices.Contains(l.phases(), position.Phase) {
+		l.phase = position.Phase
+	}
+	return l, nil
+}
+
+// Cluster is the present, to be read within the same call of Hub.Do.
+func (l *Lab) Cluster() *engine.Cluster { return l.history.Cluster() }
+
+// Scenario is what the lab began as, with its files as they are now.
+func (l *Lab) Scenario() scenarios.Scenario { return l.scenario }
+
+// Freeze is the lab as a scenario that opens at the present moment. Commands that lie ahead go along.
+func (l *Lab) Freeze() scenarios.Scenario {
+	done, ahead := l.history.Entries()
+	frozen := l.scenario.WithEntries(append(done, ahead...))
+	frozen.Start, frozen.Phase, frozen.Digest = l.Cluster().Now(), l.phase, l.Cluster().Digest()
+	return frozen
+}
+
+// Command takes a command, which is on disk before this returns.
+func (l *Lab) Command(command model.Command) (model.Outcome, error) {
+	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
+		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, Speed: l.speed, Differs: l.differs})
+	})
+	if err == nil {
+		l.moved(model.WholeStep)
+		l.saved = l.position()
+		l.holdForReading()
+	}
+	return outcome, err
+}
+
+var fileName = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
+
+// SaveFile keeps a file with the lab. An empty one is removed.
+func (l *Lab) SaveFile(name, text string) error {
+	if !fileName.MatchString(name) {
+		return fmt.Errorf("%q is not a file name: use up to 100 letters, digits, dots, dashes and underscores", name)
+	}
+	if l.scenario.Files[name] == text {
+		return nil
+	}
+	scenario, size := l.scenario, 0
+	scenario.Files = map[string]string{}
+	maps.Copy(scenario.Files, l.scenario.Files)
+	if scenario.Files[name] = text; text == "" {
+		delete(scenario.Files, name)
+	}
+	for _, text := range scenario.Files {
+		size += len(text)
+	}
+	if len(scenario.Files) > mostFiles || size > mostFileBytes {
+		return fmt.Errorf("a lab holds at most %d files, of %d MiB in all", mostFiles, mostFileBytes>>20)
+	}
+	if err := l.store.SaveScenario(l.id, scenario); err != nil {
+		return err
+	}
+	l.scenario = scenario
+	return nil
+}
+
+// WritePanel writes a panel of the page.
+func (l *Lab) WritePanel(w io.Writer, language, panel string) error {
+	return web.WritePanel(w, language, l.state(), panel)
+}
+
+func (l *Lab) state() web.State {
+	return web.State{
+		History: l.history, Phase: l.phase, Playing: l.playing, Speed: l.speed,
+		Opening: l.opening, AtRest: l.atRest, Differs: l.differs,
+	}
+}
+
+func (l *Lab) position() storage.Position {
+	return storage.Position{Bookmark: l.history.Bookmark(), Phase: l.phase, Speed: l.speed, Opening: l.opening, Differs: l.differs}
+}
+
+// savePosition stores where the lab stands, if that has changed.
+func (l *Lab) savePosition() error {
+	position := l.position()
+	if position == l.saved {
+		return nil
+	}
+	l.savedAt = time.Now()
+	if err := l.store.SavePosition(l.id, position); err != nil {
+		return errors.Join(errors.New("the lab has moved, but its position is not on disk"), err)
+	}
+	l.saved = position
+	return nil
+}

@@ -1,0 +1,120 @@
+package lab
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+const (
+	fastest = 10_000
+	// readingTime is how long the pace of a story stays on each sentence.
+	readingTime = 1200 * time.Millisecond
+	// stepsPerSlice bounds one turn of play; a cluster that needs more falls behind its speed.
+	stepsPerSlice = 10_000
+)
+
+// player paces simulated time against real time.
+type player struct {
+	playing bool
+	// speed is simulated time over real time, or 0 for the pace of a story.
+	speed     float64
+	playedAt  time.Time
+	owed      float64
+	holdUntil time.Time
+	journey   *journey
+}
+
+// journey is a story's way to the next major step. With none coming, the clock runs as a real one does.
+type journey struct {
+	next  *model.Step
+	speed float64
+}
+
+// SetSpeed chooses how fast the lab plays. 0 is the pace of a story.
+func (l *Lab) SetSpeed(speed float64) error {
+	if speed < 0 || speed > fastest {
+		return fmt.Errorf("the speed must be between 0 and %d", fastest)
+	}
+	l.speed, l.journey, l.stale = speed, nil, true
+	return nil
+}
+
+// Play lets the clock run.
+func (l *Lab) Play() {
+	l.playing, l.playedAt, l.holdUntil, l.stale = true, time.Now(), time.Time{}, true
+}
+
+// Pause holds the clock.
+func (l *Lab) Pause() { l.playing, l.stale = false, true }
+
+func (l *Lab) holdForReading() { l.holdUntil = time.Now().Add(readingTime) }
+
+// playSlice runs the simulated time that the real time since the last slice is worth.
+func (l *Lab) playSlice() {
+	now := time.Now()
+	elapsed := min(now.Sub(l.playedAt), time.Second)
+	l.playedAt = now
+	if l.speed > 0 {
+		l.run(l.endOfSlice(elapsed, l.speed))
+		l.moved(model.WholeStep)
+	} else if !now.Before(l.holdUntil) {
+		l.tellStory(elapsed)
+	}
+	if l.Cluster().Halted() != nil {
+		l.Pause()
+	}
+}
+
+func (l *Lab) endOfSlice(elapsed time.Duration, speed float64) model.Moment {
+	whole, fraction := math.Modf(l.owed + elapsed.Seconds()*speed*float64(model.Second))
+	l.owed = fraction
+	return model.EndOf(l.Cluster().Now().Time + model.Time(whole))
+}
+
+// run reports whether it took any step that is kept.
+func (l *Lab) run(until model.Moment) (eventful bool) {
+	l.stale = true
+	for range stepsPerSlice {
+		step := l.history.Step(until)
+		if step == nil {
+			break
+		}
+		eventful = eventful || step.Weight != model.Routine
+	}
+	return eventful
+}
+
+func (l *Lab) tellStory(elapsed time.Duration) {
+	if l.revealPhase() {
+		l.holdForReading()
+		return
+	}
+	if l.journey == nil {
+		l.journey = l.planJourney()
+	}
+	until := l.endOfSlice(elapsed, l.journey.speed)
+	if next := l.journey.next; next == nil {
+		if l.run(until) {
+			l.journey = nil
+		}
+	} else if until.Time < next.At.Time {
+		l.run(until)
+	} else {
+		l.arriveAt(next)
+		l.holdForReading()
+	}
+}
+
+// planJourney shortens a wait to a time that grows with its logarithm: 3 s pass in under one, and 300 s in about three.
+func (l *Lab) planJourney() *journey {
+	next := l.history.Ahead()
+	if next == nil || next.Weight != model.Major {
+		l.atRest = true
+		return &journey{speed: 1}
+	}
+	wait := (next.At.Time - l.Cluster().Now().Time).Duration().Seconds()
+	return &journey{next: next, speed: max(wait/(0.4*math.Log2(2+wait)), 1)}
+}

@@ -1,0 +1,122 @@
+package lab
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web"
+)
+
+const (
+	// frameInterval is the least time between two frames.
+	frameInterval = 100 * time.Millisecond
+	// backlog is how many frames a viewer may fall behind before it is dropped.
+	backlog       = 32
+	stepsPerFrame = 50
+)
+
+// Viewer is one open page.
+type Viewer struct {
+	// Frames is closed when the viewer has fallen behind or the lab has left memory. It should then join again.
+	Frames   chan []byte
+	language string
+}
+
+// audience is a lab's viewers, and what they have been sent.
+type audience struct {
+	viewers []*Viewer
+	screens map[string]*web.Screen
+	// stale is set when the lab has changed since the last frame.
+	stale    bool
+	number   int
+	framedAt time.Time
+	// told counts the steps that the viewers know of.
+	told int
+}
+
+// frame is what a viewer is sent. The first has every part; later ones have those that changed.
+type frame struct {
+	Number int        `json:"number"`
+	Full   bool       `json:"full,omitempty"`
+	Now    model.Time `json:"now"`
+	End    model.Time `json:"end"`
+	Steps  []stepNews `json:"steps,omitempty"`
+	Parts  []web.Part `json:"parts,omitempty"`
+	Motion any        `json:"motion"`
+}
+
+type stepNews struct {
+	ID      int          `json:"id"`
+	At      model.Moment `json:"at"`
+	Actor   model.Actor  `json:"actor"`
+	Major   bool         `json:"major,omitempty"`
+	Subject model.Ref    `json:"subject"`
+	Why     model.Reason `json:"why"`
+}
+
+// Join adds a viewer, whose first frame is ready.
+func (l *Lab) Join(language string) *Viewer {
+	l.publish()
+	if l.screens == nil {
+		l.screens = map[string]*web.Screen{}
+	}
+	if l.screens[language] == nil {
+		l.screens[language] = web.NewScreen(language)
+	}
+	first := l.newFrame()
+	_, first.Motion = l.screens[language].Update(l.state())
+	first.Full, first.Parts = true, l.screens[language].Parts()
+	viewer := &Viewer{Frames: make(chan []byte, backlog), language: language}
+	viewer.Frames <- first.encode()
+	l.viewers = append(l.viewers, viewer)
+	return viewer
+}
+
+// Leave removes a viewer, unless it has been dropped already.
+func (l *Lab) Leave(viewer *Viewer) {
+	if at := slices.Index(l.viewers, viewer); at >= 0 {
+		l.viewers = slices.Delete(l.viewers, at, at+1)
+		close(viewer.Frames)
+	}
+	if !slices.ContainsFunc(l.viewers, func(other *Viewer) bool { return other.language == viewer.language }) {
+		delete(l.screens, viewer.language)
+	}
+}
+
+func (l *Lab) newFrame() frame {
+	bookmark := l.history.Bookmark()
+	return frame{Number: l.number, Now: bookmark.At.Time, End: bookmark.End.Time}
+}
+
+func (f frame) encode() []byte {
+	encoded, _ := json.Marshal(f) // plain data
+	return encoded
+}
+
+// publish sends what has changed, rendered once for each language. It never waits for a viewer.
+func (l *Lab) publish() {
+	steps := l.history.Steps()
+	news := steps[min(max(l.told, len(steps)-stepsPerFrame), len(steps)):]
+	if l.told = len(steps); !l.stale {
+		return
+	}
+	l.stale, l.framedAt = false, time.Now()
+	l.number++
+	next, encoded := l.newFrame(), map[string][]byte{}
+	for _, step := range news {
+		next.Steps = append(next.Steps, stepNews{step.ID, step.At, step.Actor, step.Weight == model.Major, step.Subject, step.Why})
+	}
+	for language, screen := range l.screens {
+		next.Parts, next.Motion = screen.Update(l.state())
+		encoded[language] = next.encode()
+	}
+	for _, viewer := range slices.Clone(l.viewers) {
+		select {
+		case viewer.Frames <- encoded[viewer.language]:
+		default:
+			l.Leave(viewer)
+		}
+	}
+}

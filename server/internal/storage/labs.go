@@ -1,0 +1,133 @@
+package storage
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+)
+
+// Access holds the hashes of the secrets that let someone drive a lab.
+type Access struct {
+	Token string
+	// Owner is empty until a browser has made or claimed the lab.
+	Owner string
+}
+
+// Position is where a lab stands.
+type Position struct {
+	model.Bookmark
+	Phase model.Phase `json:"phase,omitempty"`
+	Speed float64     `json:"speed,omitempty"`
+	// Opening is set until the lab has moved from where its scenario begins.
+	Opening bool `json:"opening,omitempty"`
+	// Differs is set for a lab made from a link that replayed differently.
+	Differs bool `json:"differs,omitempty"`
+}
+
+// Lab is everything that is kept of a lab.
+type Lab struct {
+	// Scenario has the script and the files; the commands that were given are in Records.
+	Scenario scenarios.Scenario
+	Records  []model.Record
+	Position Position
+}
+
+// encode is JSON for plain data that has been decoded or built here, and so encodes.
+func encode(value any) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+const insertRecord = "INSERT INTO records (lab, id, record) VALUES (?, ?, ?)"
+
+// CreateLab stores a new lab.
+func (s *Store) CreateLab(id string, access Access, lab Lab) error {
+	scenario, position, records := encode(lab.Scenario), encode(lab.Position), make([][]byte, len(lab.Records))
+	for i, record := range lab.Records {
+		records[i] = encode(record)
+	}
+	return s.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec("INSERT INTO labs (id, token, owner, scenario, position, used) VALUES (?, ?, ?, ?, ?, ?)",
+			id, access.Token, access.Owner, scenario, position, time.Now().UnixMicro())
+		for i := 0; err == nil && i < len(records); i++ {
+			_, err = tx.Exec(insertRecord, id, lab.Records[i].ID, records[i])
+		}
+		return err
+	})
+}
+
+// LoadLab reads a lab.
+func (s *Store) LoadLab(id string) (lab Lab, err error) {
+	var scenario, position []byte
+	if err := s.readRow("SELECT scenario, position FROM labs WHERE id = ?", id, &scenario, &position); err != nil {
+		return Lab{}, err
+	}
+	if lab.Scenario, err = scenarios.Parse(scenario); err != nil {
+		return Lab{}, err
+	}
+	if err := json.Unmarshal(position, &lab.Position); err != nil {
+		return Lab{}, err
+	}
+	rows, err := s.db.Query("SELECT record FROM records WHERE lab = ? ORDER BY id", id)
+	if err != nil {
+		return Lab{}, err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		var encoded []byte
+		var record model.Record
+		if err := errors.Join(rows.Scan(&encoded), json.Unmarshal(encoded, &record)); err != nil {
+			return Lab{}, err
+		}
+		lab.Records = append(lab.Records, record)
+	}
+	return lab, rows.Err()
+}
+
+const updatePosition = "UPDATE labs SET position = ?, used = ? WHERE id = ?"
+
+// AddRecord stores a command, with the position just after it.
+func (s *Store) AddRecord(id string, record model.Record, position Position) error {
+	encodedRecord, encodedPosition := encode(record), encode(position)
+	return s.write(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(insertRecord, id, record.ID, encodedRecord); err != nil {
+			return err
+		}
+		_, err := tx.Exec(updatePosition, encodedPosition, time.Now().UnixMicro(), id)
+		return err
+	})
+}
+
+// SavePosition stores where a lab stands.
+func (s *Store) SavePosition(id string, position Position) error {
+	return s.exec(updatePosition, encode(position), time.Now().UnixMicro(), id)
+}
+
+// SaveScenario stores a lab's scenario, whose files have changed.
+func (s *Store) SaveScenario(id string, scenario scenarios.Scenario) error {
+	return s.exec("UPDATE labs SET scenario = ? WHERE id = ?", encode(scenario), id)
+}
+
+// Access reads who may drive a lab.
+func (s *Store) Access(id string) (access Access, err error) {
+	err = s.readRow("SELECT token, owner FROM labs WHERE id = ?", id, &access.Token, &access.Owner)
+	return access, err
+}
+
+// Claim gives a lab that has no owner to a browser.
+func (s *Store) Claim(id, owner string) error {
+	return s.exec("UPDATE labs SET owner = ? WHERE id = ? AND owner = ''", owner, id)
+}
+
+// LatestLab is the ID of the lab that a browser used last.
+func (s *Store) LatestLab(owner string) (id string, err error) {
+	err = s.readRow("SELECT id FROM labs WHERE owner = ? ORDER BY used DESC LIMIT 1", owner, &id)
+	return id, err
+}

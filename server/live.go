@@ -1,0 +1,123 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/server/internal/lab"
+)
+
+const (
+	largestMessage = 1 << 20
+	writeTimeout   = 10 * time.Second
+)
+
+// message is what a page sends over its WebSocket.
+type message struct {
+	Do      string         `json:"do"`
+	To      *model.Moment  `json:"to"`
+	Speed   *float64       `json:"speed"`
+	Command *model.Command `json:"command"`
+}
+
+// live streams a lab's frames to a page, and takes its messages.
+func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
+	// Accept refuses other origins, and has answered by the time that it fails.
+	socket, _ := websocket.Accept(w, r, nil)
+	if socket == nil {
+		return nil
+	}
+	defer func() { _ = socket.CloseNow() }()
+	socket.SetReadLimit(largestMessage)
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	viewer, err := ask(s, r, id, func(l *lab.Lab) (*lab.Viewer, error) { return l.Join(languageOf(r)), nil })
+	if err != nil {
+		sendRefusal(ctx, socket, err)
+	}
+	if viewer == nil {
+		return nil
+	}
+	go func() {
+		defer cancel()
+		for frame := range viewer.Frames {
+			if send(ctx, socket, frame) != nil {
+				return
+			}
+		}
+	}()
+	s.listen(ctx, socket, id)
+	_ = s.hub.Do(context.WithoutCancel(ctx), id, func(l *lab.Lab) error { // a lab that is gone has no viewers
+		l.Leave(viewer)
+		return nil
+	})
+	return nil
+}
+
+func (s *server) listen(ctx context.Context, socket *websocket.Conn, id string) {
+	for {
+		_, data, err := socket.Read(ctx)
+		if err != nil {
+			return
+		}
+		var m message
+		if err = readJSON(bytes.NewReader(data), &m); err == nil {
+			err = s.hub.Do(ctx, id, m.act)
+		}
+		if err != nil {
+			sendRefusal(ctx, socket, err)
+		}
+	}
+}
+
+func (m message) act(l *lab.Lab) (err error) {
+	switch {
+	case m.Do == "step":
+		l.Pause()
+		l.Step()
+	case m.Do == "back":
+		l.Pause()
+		l.Back()
+	case m.Do == "play":
+		l.Play()
+	case m.Do == "pause":
+		l.Pause()
+	case m.Do == "skip" && m.To == nil:
+		l.Skip(0)
+	case m.Do == "skip":
+		l.Skip(m.To.Time)
+	case m.Do == "seek" && m.To != nil:
+		l.Pause()
+		l.Seek(*m.To)
+	case m.Do == "speed" && m.Speed != nil:
+		err = l.SetSpeed(*m.Speed)
+	case m.Do == "command" && m.Command != nil:
+		_, err = l.Command(*m.Command)
+	case m.Do == "seek":
+		err = errors.New(`the message "seek" needs the field "to"`)
+	case m.Do == "speed", m.Do == "command":
+		err = fmt.Errorf("the message %[1]q needs the field %[1]q", m.Do)
+	default:
+		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed or command`, m.Do)
+	}
+	return err
+}
+
+func send(ctx context.Context, socket *websocket.Conn, data []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	return socket.Write(ctx, websocket.MessageText, data)
+}
+
+func sendRefusal(ctx context.Context, socket *websocket.Conn, err error) {
+	encoded, _ := json.Marshal(refusalOf(err)) // plain data
+	_ = send(ctx, socket, encoded)             // the next read notices a broken socket
+}

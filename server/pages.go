@@ -1,0 +1,80 @@
+package server
+
+import (
+	"bytes"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/web"
+)
+
+const languageCookie = "kubestep-language"
+
+func languageOf(r *http.Request) string {
+	chosen := ""
+	if cookie, err := r.Cookie(languageCookie); err == nil {
+		chosen = cookie.Value
+	}
+	return web.Language(r.URL.Query().Get("lang"), chosen, r.Header.Get("Accept-Language"))
+}
+
+// home takes a browser back to its latest lab, or to the page that opens its first.
+func (s *server) home(w http.ResponseWriter, r *http.Request) error {
+	if browser := browserOf(r); browser != "" {
+		if id, err := s.store.LatestLab(browser); err == nil {
+			rememberLanguage(w, r)
+			http.Redirect(w, r, "/labs/"+id, http.StatusSeeOther)
+			return nil
+		}
+	}
+	return s.door(w, r)
+}
+
+// door is the page whose script opens a lab. A plain GET creates none.
+func (s *server) door(w http.ResponseWriter, r *http.Request) error {
+	return writePage(w, r, "", scenarios.Scenario{})
+}
+
+// labPage shows a lab to its owner. Anyone else gets the door, and through it a copy.
+func (s *server) labPage(w http.ResponseWriter, r *http.Request) error {
+	id := chi.URLParam(r, "lab")
+	if s.authorize(r, id) != nil {
+		return s.door(w, r)
+	}
+	scenario, err := ask(s, r, id, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Scenario(), nil })
+	if err != nil {
+		return err
+	}
+	return writePage(w, r, id, scenario)
+}
+
+func writePage(w http.ResponseWriter, r *http.Request, id string, scenario scenarios.Scenario) error {
+	recognize(w, r)
+	rememberLanguage(w, r)
+	setHTML(w)
+	return web.WritePage(w, languageOf(r), id, scenario)
+}
+
+func rememberLanguage(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Query().Has("lang") {
+		setCookie(w, languageCookie, languageOf(r))
+	}
+}
+
+func setHTML(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+}
+
+func (s *server) panel(w http.ResponseWriter, r *http.Request, id string) error {
+	var html bytes.Buffer
+	if err := s.hub.Do(r.Context(), id, func(l *lab.Lab) error { return l.WritePanel(&html, languageOf(r), r.URL.Query().Get("name")) }); err != nil {
+		return err
+	}
+	setHTML(w)
+	_, _ = html.WriteTo(w) // a client that has gone cannot be told
+	return nil
+}

@@ -1,0 +1,93 @@
+// Package server hosts labs over HTTP and WebSockets.
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/storage"
+	"github.com/kubestep/kubestep/web"
+)
+
+const shutdownGrace = 10 * time.Second
+
+// Options configure Serve.
+type Options struct {
+	// DataDir is the folder of the database. It is created if need be.
+	DataDir string
+	// Ready, if set, is called once requests are being answered.
+	Ready func()
+}
+
+type server struct {
+	store *storage.Store
+	hub   *lab.Hub
+	// loopback is set when only this computer can connect.
+	loopback bool
+	// handling counts the requests under way, WebSockets too.
+	handling sync.WaitGroup
+}
+
+// Serve answers on listener until ctx ends. It then finishes the requests under way, saves every lab and returns.
+func Serve(ctx context.Context, listener net.Listener, options Options) error {
+	store, err := storage.Open(options.DataDir)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s := &server{store: store, hub: lab.NewHub(store), loopback: isLoopback(listener.Addr().String())}
+	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- front.Serve(listener) }()
+	if options.Ready != nil {
+		options.Ready()
+	}
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if front.Shutdown(grace) != nil {
+		err = errors.Join(err, front.Close())
+	}
+	s.hub.Close()
+	s.handling.Wait()
+	return errors.Join(err, store.Close())
+}
+
+func (s *server) routes() http.Handler {
+	router := chi.NewRouter()
+	router.Use(s.guard)
+	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
+	router.Get("/labs/{lab}/live", s.owned(s.live))
+	router.Handle("/kube/{lab}/{token}/*", s.owned(s.kubernetes))
+	router.Group(func(router chi.Router) {
+		router.Use(middleware.Compress(5))
+		router.Handle("/assets/*", web.Assets())
+		router.Get("/", handle(s.home))
+		router.Get("/open", handle(s.door))
+		router.Get("/l/{code}", handle(s.door))
+		router.Get("/labs/{lab}", handle(s.labPage))
+		router.Get("/labs/{lab}/panel", s.owned(s.panel))
+	})
+	router.Post("/api/labs", handle(s.createLab))
+	router.Route("/api/labs/{lab}", func(router chi.Router) {
+		router.Post("/advance", s.owned(s.advance))
+		router.Post("/seek", s.owned(s.seek))
+		router.Post("/play", s.owned(s.play))
+		router.Post("/commands", s.owned(s.command))
+		router.Post("/apply", s.owned(s.apply))
+		router.Put("/files/{file}", s.owned(s.saveFile))
+		router.Post("/links", s.owned(s.createLinks))
+		router.Post("/claim", s.owned(s.claim))
+	})
+	return router
+}

@@ -1,0 +1,17 @@
+import { element } from "./dom";
+
+interface Config {
+  /** Empty on the page that opens a lab. */
+  lab: string;
+  language: string;
+  words: Record<string, string>;
+  files?: Record<string, string>;
+  examples: Record<string, string>;
+}
+
+export const config: Config = JSON.parse(element("config").textContent);
+
+/** A message in the viewer's language, or "" if there is none. */
+export function say(key: string, values: Record<string, string | number> = {}): string {
+  return (config.words[key] ?? "").replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
+}

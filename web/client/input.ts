@@ -1,0 +1,52 @@
+import { closest, element } from "./dom";
+import { select } from "./panels";
+import { send } from "./socket";
+
+const buttonsByKey: Record<string, string> = { ArrowRight: "forward", ArrowLeft: "back", " ": "play", s: "skip" };
+
+export function startInput(): void {
+  document.addEventListener("click", onClick);
+  document.addEventListener("submit", onSubmit);
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("change", (event) => {
+    const speed = closest<HTMLSelectElement>(event, "#speed");
+    if (speed) send({ do: "speed", speed: Number(speed.value) });
+  });
+  const scrubber = element<HTMLInputElement>("scrubber");
+  scrubber.addEventListener("input", () => send({ do: "seek", to: `${scrubber.value}ms` }));
+}
+
+function onClick(event: MouseEvent): void {
+  const control = closest(event, "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close]");
+  const data = control?.dataset;
+  if (!data) return;
+  if (data.do) send({ do: data.do });
+  else if (data.command) send({ do: "command", command: JSON.parse(data.command) });
+  else if (data.seek) send({ do: "seek", to: data.seek });
+  else if (data.due) send({ do: "skip", to: `${data.due}ms` });
+  else if (control.closest("dialog")) control.closest("dialog")?.close();
+  else select(data.select ?? "");
+}
+
+/** The forms of the details panel each patch one field. */
+function onSubmit(event: SubmitEvent): void {
+  event.preventDefault();
+  const form = event.target as HTMLFormElement;
+  const value = String(new FormData(form).get("value")).trim();
+  const name = form.dataset.container;
+  const spec = name ? { template: { spec: { containers: [{ name, image: value }] } } } : { replicas: Number(value) };
+  send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, patch: { spec } } });
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (event.ctrlKey || event.metaKey || event.altKey || closest(event, "dialog, [popover]")) return;
+  if (event.key === "Escape") {
+    select("");
+    return;
+  }
+  const button = buttonsByKey[event.key];
+  const ownsKey = event.key === " " ? "input, textarea, select, button, summary" : "input, textarea, select, pre";
+  if (button === undefined || closest(event, ownsKey)) return;
+  event.preventDefault();
+  element(button).click();
+}

@@ -1,0 +1,25 @@
+import { config } from "./config";
+import { openFromAddress, startOpeners } from "./door";
+import { startEditor } from "./editor";
+import { startInput } from "./input";
+import { startPanels } from "./panels";
+import { showFrame } from "./screen";
+import { startSharing } from "./share";
+import { connect } from "./socket";
+import { startTips } from "./tips";
+import { startWires } from "./wires";
+
+startOpeners();
+if (config.lab === "") {
+  void openFromAddress();
+} else {
+  // The address bar should hold nothing that cannot go on a projector.
+  history.replaceState(null, "", location.pathname);
+  startInput();
+  startPanels();
+  startEditor();
+  startSharing();
+  startTips();
+  startWires();
+  connect(showFrame);
+}

@@ -1,0 +1,83 @@
+import { config } from "./config";
+import { all, element, parse } from "./dom";
+import { morphChildren } from "./morph";
+
+/** The least time between two requests for one panel. */
+const pause = 150;
+
+/** A region that the server renders on request, and that follows the lab while it is open. */
+class Panel {
+  name = "";
+  private busy = false;
+  private outdated = false;
+
+  constructor(private readonly id: string) {}
+
+  show(name: string): void {
+    this.name = name;
+    if (name === "") element(this.id).hidden = true;
+    void this.refresh();
+  }
+
+  async refresh(): Promise<void> {
+    this.outdated = true;
+    if (this.busy) return;
+    this.busy = true;
+    while (this.outdated && this.name !== "") {
+      this.outdated = false;
+      await this.load(this.name);
+      await new Promise((resume) => setTimeout(resume, pause));
+    }
+    this.busy = false;
+  }
+
+  private async load(name: string): Promise<void> {
+    const query = new URLSearchParams({ name, lang: config.language });
+    const html = await fetch(`/labs/${config.lab}/panel?${query}`)
+      .then((response) => (response.ok ? response.text() : undefined))
+      .catch(() => undefined); // the socket reports a lost connection
+    if (html === undefined || name !== this.name) return;
+    morphChildren(element(this.id), parse(html));
+    element(this.id).hidden = false;
+  }
+}
+
+const details = new Panel("details");
+const dock = new Panel("dock-panel");
+let tab = "";
+
+export function startPanels(): void {
+  for (const button of all("[data-tab]")) {
+    button.addEventListener("click", () => openTab(button.dataset.tab === tab ? "" : (button.dataset.tab ?? "")));
+  }
+  element("minor").addEventListener("change", () => openTab(tab));
+}
+
+function openTab(name: string): void {
+  tab = name;
+  for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
+  element("minor-choice").hidden = tab !== "steps";
+  dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
+}
+
+/** Opens the details of a target, or with "" closes whatever the side panel has open. */
+export function select(target: string): void {
+  element("editor").hidden = true;
+  details.show(target);
+  element("side").scrollTop = 0;
+  markSelection();
+}
+
+export function refreshPanels(): void {
+  void details.refresh();
+  void dock.refresh();
+  markSelection();
+}
+
+function markSelection(): void {
+  for (const marked of all(".selected")) marked.classList.remove("selected");
+  if (details.name === "") return;
+  for (const thing of all(`.picture [data-select="${CSS.escape(details.name)}"]:not(.write)`)) {
+    thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("selected");
+  }
+}

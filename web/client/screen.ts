@@ -1,0 +1,32 @@
+import { showTime } from "./clock";
+import { parse } from "./dom";
+import { withFlights } from "./flight";
+import { morph } from "./morph";
+import { refreshPanels } from "./panels";
+import { refreshTip } from "./tips";
+import { type Motion, showMotion } from "./wires";
+
+export interface Frame {
+  number: number;
+  full?: boolean;
+  /** Simulated milliseconds. */
+  now: number;
+  end: number;
+  parts?: { id: string; html: string }[];
+  motion: Motion;
+}
+
+export function showFrame(frame: Frame): void {
+  withFlights(!frame.full, () => {
+    for (const part of frame.parts ?? []) {
+      const shown = document.getElementById(part.id);
+      const wanted = parse(part.html).firstElementChild;
+      if (shown && wanted) morph(shown, wanted);
+    }
+  });
+  showTime(frame.now, frame.end);
+  showMotion(frame.motion, frame.parts !== undefined);
+  refreshPanels();
+  refreshTip();
+  document.body.dataset.frame = String(frame.number);
+}

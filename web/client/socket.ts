@@ -1,0 +1,40 @@
+import { Refusal, type RefusalBody } from "./api";
+import { config, say } from "./config";
+import type { Frame } from "./screen";
+import { hideToast, toast, toastError } from "./toast";
+
+export type Message =
+  | { do: string }
+  | { do: "seek" | "skip"; to: string }
+  | { do: "speed"; speed: number }
+  | { do: "command"; command: unknown };
+
+const firstRetry = 200;
+const longestRetry = 3000;
+
+let socket: WebSocket | undefined;
+
+export function send(message: Message): void {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+}
+
+/** Keeps a connection to the lab. Each new one begins with a full frame, so nothing is missed. */
+export function connect(show: (frame: Frame) => void, retry = firstRetry): void {
+  const address = `${location.origin.replace(/^http/, "ws")}/labs/${config.lab}/live?lang=${config.language}`;
+  const opened = new WebSocket(address);
+  let expected: number | undefined;
+  socket = opened;
+  opened.onmessage = (event: MessageEvent<string>) => {
+    const message: Frame | RefusalBody = JSON.parse(event.data);
+    if ("error" in message) return toastError(new Refusal(message));
+    if (message.full) hideToast();
+    else if (message.number !== expected) return opened.close();
+    expected = message.number + 1;
+    show(message);
+  };
+  opened.onclose = () => {
+    const wait = expected === undefined ? Math.min(2 * retry, longestRetry) : firstRetry;
+    if (wait > firstRetry) toast(say("offline"), true);
+    setTimeout(() => connect(show, wait), wait);
+  };
+}

@@ -1,0 +1,92 @@
+package view
+
+import (
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// Controls is the state of the buttons that move time.
+type Controls struct {
+	Playing bool
+	Speed   float64
+	CanBack bool
+	CanSkip bool
+	// Beckon draws the eye to Step.
+	Beckon bool
+}
+
+// Controls works out the buttons.
+func (s *Scene) Controls() Controls {
+	commanded := s.step != nil && s.step.Command != nil && s.step.At == s.cluster.Now()
+	return Controls{
+		Playing: s.Playing, Speed: s.Speed, CanBack: s.cluster.Now() != model.Moment{}, CanSkip: len(s.waits) > 0,
+		Beckon: !s.Playing && (commanded || s.step == nil && len(s.cluster.Upcoming()) > 0),
+	}
+}
+
+// Mark is a command on the timeline.
+type Mark struct {
+	At    model.Moment
+	Fault bool
+	Tip   string
+}
+
+// Marks lists the commands of the present branch, those ahead too.
+func (s *Scene) Marks() []Mark {
+	const most = 100
+	done, ahead := s.History.Entries()
+	var marks []Mark
+	for _, entry := range append(done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)]...) {
+		after := model.Moment{Time: entry.At.Time, Steps: entry.At.Steps + 1}
+		marks = append(marks, Mark{At: after, Fault: entry.Fault != "", Tip: Clock(after.Time) + "  " + describeCommand(s.words, entry.Command)})
+	}
+	return marks
+}
+
+func describeCommand(w words.Words, command model.Command) string {
+	switch {
+	case command.Fault != "":
+		return w.Say("break."+command.Fault) + ": " + command.Target
+	case command.Cure == model.CureAll:
+		return w.Say("faults.cureAll")
+	case command.Cure != "":
+		return w.Say("break."+command.Cure+".cure") + ": " + command.Target
+	}
+	return kubectlFor(command)
+}
+
+// Faults is the strip of what is broken.
+type Faults struct {
+	Active  []ActiveFault
+	CureAll string
+	Warning string
+}
+
+// ActiveFault is something broken, with its cure.
+type ActiveFault struct {
+	Target  string
+	Name    string
+	Label   string
+	Cure    string
+	Command string
+}
+
+// Faults lists what is broken.
+func (s *Scene) Faults() Faults {
+	faults := Faults{CureAll: asJSON(model.Command{Cure: model.CureAll})}
+	for _, fault := range s.cluster.ActiveFaults() {
+		faults.Active = append(faults.Active, s.activeFault(fault))
+	}
+	if s.Differs {
+		faults.Warning = s.words.Say("say.differs")
+	}
+	return faults
+}
+
+func (s *Scene) activeFault(fault model.ActiveFault) ActiveFault {
+	prefix, suffix := words.SplitName(fault.Target.Name)
+	return ActiveFault{
+		Target: fault.Target.String(), Name: prefix + suffix, Label: s.words.Say("break." + fault.Name + ".active"),
+		Cure: s.words.Say("break." + fault.Name + ".cure"), Command: cureCommand(fault),
+	}
+}

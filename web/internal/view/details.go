@@ -1,0 +1,224 @@
+package view
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// Details is the panel for whatever was clicked.
+type Details struct {
+	Target     string
+	Kind, Name string
+	Status     *Badge
+	About      string
+	Alerts     []words.Sentence
+	Facts      []Fact
+
+	ActionsTitle string
+	Actions      []Action
+	ActionsNote  string
+	// Replicas is set for something that can be scaled.
+	Replicas string
+	Images   []ImageForm
+
+	DecisionTitle string
+	Decision      *Decision
+	Events        []Event
+	YAML          string
+}
+
+// Fact is one line about an object. It may lead to another.
+type Fact struct{ Label, Value, Target string }
+
+// Action is a button that gives a command.
+type Action struct {
+	Label, Tip string
+	Command    string
+	Tone       Tone
+}
+
+// ImageForm changes the image of one container of a template.
+type ImageForm struct {
+	Label       string
+	Container   string
+	Image       string
+	Suggestions []Action
+}
+
+// Details works out the panel for an object or a component.
+func (s *Scene) Details(ref model.Ref) Details {
+	d := Details{Target: ref.String(), Kind: ref.Kind, Name: ref.Name, ActionsTitle: s.words.Say("details.act", "name", ref.Name)}
+	if ref.Kind == model.ComponentKind {
+		d.Kind, d.Name, d.About = "", s.words.Say("actor."+ref.Name), s.words.Say("actor."+ref.Name+".tip")
+		d.ActionsTitle, d.Actions = "", s.faultActions(ref)
+		return d
+	}
+	object, found := s.cluster.Get(ref)
+	if !found {
+		d.About = s.words.Say("details.gone")
+		return d
+	}
+	if ref.Namespace != "" && ref.Namespace != metav1.NamespaceDefault {
+		s.fact(&d, "namespace", ref.Namespace)
+	}
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+		target := model.Ref{Kind: owner.Kind, Namespace: ref.Namespace, Name: owner.Name}
+		d.Facts = append(d.Facts, Fact{s.words.Say("fact.owner"), owner.Kind + " " + owner.Name, target.String()})
+	}
+	switch object := object.(type) {
+	case *v1.Pod:
+		s.podDetails(&d, object)
+	case *v1.Node:
+		s.nodeDetails(&d, object)
+	case *appsv1.Deployment:
+		s.deploymentDetails(&d, object)
+	case *appsv1.ReplicaSet:
+		d.Replicas = number(*object.Spec.Replicas)
+		s.fact(&d, "image", imagesOf(&object.Spec.Template.Spec))
+		s.fact(&d, "revision", object.Annotations[revisionAnnotation])
+		s.fact(&d, "status", s.words.Say("fact.setCounts", "found", number(object.Status.Replicas), "ready", number(object.Status.ReadyReplicas)))
+	default:
+		d.About = s.words.Say("details.storedOnly")
+	}
+	if object.GetDeletionTimestamp() == nil {
+		remove := Action{Label: s.words.Say("details.delete"), Tip: s.words.Say("details.delete.tip"), Command: asJSON(model.Command{Delete: d.Target})}
+		d.Actions = append(d.Actions, remove)
+	}
+	encoded, _ := yaml.Marshal(object) // API types always encode
+	d.Events, d.YAML = s.Events(object.GetUID()), string(encoded)
+	return d
+}
+
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
+func (s *Scene) fact(d *Details, label, value string) {
+	if value != "" {
+		d.Facts = append(d.Facts, Fact{Label: s.words.Say("fact." + label), Value: value})
+	}
+}
+
+// faultActions offers each fault of the catalogue that suits, or its cure where it is active.
+func (s *Scene) faultActions(ref model.Ref) []Action {
+	var actions []Action
+	for _, fault := range engine.Faults() {
+		key := "break." + fault.Name
+		if at := slices.IndexFunc(s.faults[ref], func(f model.ActiveFault) bool { return f.Name == fault.Name }); at >= 0 {
+			actions = append(actions, Action{Label: s.words.Say(key + ".cure"), Command: cureCommand(s.faults[ref][at]), Tone: Good})
+		} else if fault.Target == ref.Kind {
+			command := asJSON(model.Command{Fault: fault.Name, Target: ref.String()})
+			actions = append(actions, Action{Label: s.words.Say(key), Tip: s.words.Say(key + ".tip"), Command: command, Tone: Bad})
+		}
+	}
+	return actions
+}
+
+func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
+	ref, summary := model.RefOf(pod), engine.Summarize(pod)
+	d.Status = new(s.podStatus(pod, summary))
+	d.About = d.Status.Tip
+	if s.isDead(pod) {
+		d.Alerts = append(d.Alerts, s.words.Rich("details.disagree", "status", summary.Status))
+	}
+	if what := s.assumption(pod); what != "" {
+		d.Alerts = append(d.Alerts, s.words.Rich("details.assumed", "what", what))
+	}
+	d.DecisionTitle, d.ActionsNote = s.words.Say("details.notScheduled"), s.words.Say("details.unplaced")
+	if node := pod.Spec.NodeName; node != "" {
+		d.Facts = append(d.Facts, Fact{s.words.Say("fact.node"), node, nodeRef(node).String()})
+		d.DecisionTitle, d.ActionsNote, d.Actions = s.words.Say("details.scheduling"), "", s.faultActions(ref)
+		if !slices.ContainsFunc(pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil }) {
+			d.ActionsNote = s.words.Say("details.noProbe")
+		}
+	}
+	s.fact(d, "phase", string(pod.Status.Phase))
+	s.fact(d, "ip", pod.Status.PodIP)
+	s.fact(d, "image", imagesOf(&pod.Spec))
+	s.fact(d, "restarts", number(summary.Restarts))
+	for _, step := range slices.Backward(s.History.Steps()) {
+		if step.Decision != nil && step.Subject == ref && step != s.step {
+			d.Decision = s.table(step.Decision, model.WholeStep)
+			break
+		}
+	}
+}
+
+func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
+	ref := model.RefOf(node)
+	d.Status, d.Actions = new(s.nodeStatus(node)), s.faultActions(ref)
+	d.About = d.Status.Tip
+	if d.Status.Tone == Good && !s.cluster.Machine(node.Name).Powered {
+		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
+	}
+	var taints []string
+	for _, taint := range node.Spec.Taints {
+		taints = append(taints, taint.ToString())
+	}
+	s.fact(d, "zone", node.Labels[v1.LabelTopologyZone])
+	s.fact(d, "size", fmt.Sprintf("%s CPU, %s", node.Status.Allocatable.Cpu(), node.Status.Allocatable.Memory()))
+	s.fact(d, "taints", strings.Join(taints, " "))
+}
+
+func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
+	d.Replicas = number(*deployment.Spec.Replicas)
+	strategy, status := string(deployment.Spec.Strategy.Type), deployment.Status
+	if limits := deployment.Spec.Strategy.RollingUpdate; limits != nil {
+		strategy += fmt.Sprintf(" +%s −%s", limits.MaxSurge, limits.MaxUnavailable)
+	}
+	s.fact(d, "strategy", strategy)
+	s.fact(d, "revision", deployment.Annotations[revisionAnnotation])
+	s.fact(d, "status", s.words.Say("fact.counts", "updated", number(status.UpdatedReplicas), "available", number(status.AvailableReplicas)))
+	for _, condition := range status.Conditions {
+		d.Facts = append(d.Facts, Fact{Label: string(condition.Type), Value: string(condition.Status) + " " + condition.Reason})
+	}
+	for _, container := range deployment.Spec.Template.Spec.Containers {
+		d.Images = append(d.Images, s.imageForm(deployment, container))
+	}
+}
+
+var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d+)?(-.*)?$`)
+
+// imageForm suggests the next version, the versions that the Deployment has had, and a tag that does not exist.
+func (s *Scene) imageForm(deployment *appsv1.Deployment, container v1.Container) ImageForm {
+	form := ImageForm{Label: s.words.Say("details.image", "container", container.Name), Container: container.Name, Image: container.Image}
+	suggest := func(image, tip string, tone Tone) {
+		if image != container.Image && !slices.ContainsFunc(form.Suggestions, func(a Action) bool { return a.Label == image }) {
+			patch := fmt.Appendf(nil, `{"spec":{"template":{"spec":{"containers":[{"name":%s,"image":%s}]}}}}`, asJSON(container.Name), asJSON(image))
+			command := asJSON(model.Command{Target: model.RefOf(deployment).String(), Patch: patch})
+			form.Suggestions = append(form.Suggestions, Action{Label: image, Tip: s.words.Say(tip), Command: command, Tone: tone})
+		}
+	}
+	var versions []string
+	for _, set := range slices.Backward(s.sets) {
+		for _, earlier := range set.Spec.Template.Spec.Containers {
+			if controllerOf(set) == deployment.UID && earlier.Name == container.Name && lastVersionPart.MatchString(earlier.Image) {
+				versions = append(versions, earlier.Image)
+			}
+		}
+	}
+	if len(versions) > 0 {
+		parts := lastVersionPart.FindStringSubmatch(versions[0])
+		version, _ := strconv.Atoi(parts[2])
+		suggest(parts[1]+number(version+1)+parts[3], "details.newer", "")
+	}
+	for _, image := range versions[:min(len(versions), 2)] {
+		suggest(image, "details.earlier", "")
+	}
+	repository, _, _ := strings.Cut(container.Image, "@")
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		repository = repository[:colon]
+	}
+	suggest(repository+":nope", "details.missing", Bad)
+	return form
+}

@@ -1,0 +1,45 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// Event is one of Kubernetes' events, in its own words.
+type Event struct {
+	Clock   string
+	Warning bool
+	Reason  string
+	Target  string
+	Message string
+	Count   string
+}
+
+// Events lists the latest events, newest first: those about one object, or all for "".
+func (s *Scene) Events(about types.UID) []Event {
+	events := slices.DeleteFunc(byAge[*v1.Event](s.cluster, "Event"), func(e *v1.Event) bool { return about != "" && e.InvolvedObject.UID != about })
+	version := func(e *v1.Event) int {
+		parsed, _ := strconv.Atoi(e.ResourceVersion)
+		return parsed
+	}
+	slices.SortFunc(events, func(a, b *v1.Event) int { return cmp.Compare(version(b), version(a)) })
+	var lines []Event
+	for _, e := range events[:min(len(events), longestList)] {
+		object := model.Ref{Kind: e.InvolvedObject.Kind, Namespace: e.InvolvedObject.Namespace, Name: e.InvolvedObject.Name}
+		line := Event{
+			Clock: Clock(max(model.TimeOf(e.LastTimestamp.Time), 0)), Warning: e.Type == v1.EventTypeWarning,
+			Reason: e.Reason, Target: object.String(), Message: e.Message,
+		}
+		if e.Count > 1 {
+			line.Count = "×" + number(e.Count)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

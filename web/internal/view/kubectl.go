@@ -1,0 +1,57 @@
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+var (
+	scalePatch = regexp.MustCompile(`^\{"spec":\{"replicas":(\d+)\}\}$`)
+	imagePatch = regexp.MustCompile(`^\{"spec":\{"template":\{"spec":\{"containers":\[\{"image":"([\w./:@-]+)","name":"([\w-]+)"\}\]\}\}\}\}$`)
+)
+
+// kubectlFor is the command line that does the same on a real cluster, or "" for a fault.
+func kubectlFor(command model.Command) string {
+	if len(command.Apply) > 0 {
+		return "kubectl apply -f " + cmp.Or(command.File, "-")
+	}
+	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Target))
+	if err != nil || command.Fault != "" || command.Cure != "" {
+		return ""
+	}
+	object := strings.ToLower(ref.Kind) + "/" + ref.Name
+	if ref.Namespace != "" && ref.Namespace != "default" {
+		object += " -n " + ref.Namespace
+	}
+	if command.Delete != "" {
+		return "kubectl delete " + object + deleteFlags(command)
+	}
+	var tree any
+	_ = json.Unmarshal(command.Patch, &tree) // only to sort the keys; what is not JSON shows as null
+	patch := asJSON(tree)
+	if found := scalePatch.FindStringSubmatch(patch); found != nil {
+		return fmt.Sprintf("kubectl scale %s --replicas=%s", object, found[1])
+	}
+	if found := imagePatch.FindStringSubmatch(patch); found != nil {
+		return fmt.Sprintf("kubectl set image %s %s=%s", object, found[2], found[1])
+	}
+	return fmt.Sprintf("kubectl patch %s -p '%s'", object, strings.ReplaceAll(patch, "'", `'\''`))
+}
+
+func deleteFlags(command model.Command) (flags string) {
+	if command.Cascade != "" {
+		flags += " --cascade=" + command.Cascade
+	}
+	if grace := command.GracePeriodSeconds; grace != nil {
+		if flags += " --grace-period=" + number(*grace); *grace == 0 {
+			flags += " --force"
+		}
+	}
+	return flags
+}

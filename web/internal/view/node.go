@@ -1,0 +1,213 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// Nodes is the area of the node cards, each of which is a part of its own.
+type Nodes struct {
+	IDs     []string
+	Density Density
+}
+
+// Node is a node's card.
+type Node struct {
+	ID      string
+	Target  string
+	Name    string
+	Zone    string
+	Status  Badge
+	Lit     bool
+	Off     bool
+	PowerOn string
+	Bars    []Bar
+	Taints  []string
+	Verdict *Badge
+
+	Density  Density
+	Pods     []Pod
+	Reserved string
+	Invite   bool
+
+	Kubelet Actor
+	Stages  []Stage
+	Silence string
+	Timer   *Timer
+}
+
+// Bar shows how much of a resource is requested and how much is used, in percent.
+type Bar struct {
+	Label           string
+	Text            string
+	Tip             string
+	Requested, Used int
+}
+
+// Stage is one of the things that the kubelet does to start a Pod, or the scheduler to place one.
+type Stage struct {
+	Label string
+	Done  bool
+	Now   bool
+}
+
+// Nodes lays out the nodes, and any that Pods name and that do not exist.
+func (s *Scene) Nodes() (Nodes, []Node) {
+	byName, crowd := map[string]*v1.Node{}, 0
+	for name, pods := range s.podsByNode {
+		if name != "" {
+			byName[name], crowd = nil, max(crowd, len(pods))
+		}
+	}
+	for _, object := range s.cluster.List("Node", "") {
+		byName[object.GetName()] = object.(*v1.Node)
+	}
+	area := Nodes{Density: Cards}
+	switch {
+	case crowd > 14 || len(byName) > 9:
+		area.Density = Dots
+	case crowd > 4 || crowd > 2 && len(byName) > 4:
+		area.Density = Rows
+	}
+	// Shorter names first puts node-2 before node-10.
+	names := slices.Sorted(maps.Keys(byName))
+	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
+	var cards []Node
+	for i, name := range names {
+		card := s.node(name, byName[name], area.Density)
+		card.Invite = i == len(names)-1 && s.step == nil && len(card.Pods) == 0 && len(names) <= 4
+		area.IDs, cards = append(area.IDs, card.ID), append(cards, card)
+	}
+	return area, cards
+}
+
+func (s *Scene) node(name string, node *v1.Node, density Density) Node {
+	ref, machine := nodeRef(name), s.cluster.Machine(name)
+	card := Node{
+		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),
+		Lit: s.touched[ref] || s.step != nil && s.step.Actor.Node == name, Off: len(s.faults[ref]) > 0,
+		Kubelet: s.actor(model.Actor{Name: model.Kubelet, Node: name}), Stages: s.kubeletStages(name),
+		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving},
+	}
+	pods := s.podsByNode[name]
+	for _, pod := range pods {
+		card.Pods = append(card.Pods, s.pod(pod, density))
+	}
+	if card.Off {
+		card.PowerOn, card.Silence = cureCommand(s.faults[ref][0]), s.words.Say("node.silentNow")
+	} else if machine.Powered && !machine.KubeletUp {
+		card.Silence = s.words.Say("node.booting")
+	}
+	if node == nil {
+		return card
+	}
+	card.Zone, card.Status, card.Verdict = node.Labels[v1.LabelTopologyZone], s.nodeStatus(node), s.verdict(name)
+	if reserved := s.reservedOn(name); reserved != nil {
+		pods, card.Reserved = append(slices.Clip(pods), reserved), s.words.Say("node.reserved", "pod", reserved.Name)
+	}
+	card.Bars = s.bars(node, pods, machine)
+	for _, taint := range node.Spec.Taints {
+		card.Taints = append(card.Taints, strings.TrimPrefix(taint.ToString(), "node.kubernetes.io/"))
+	}
+	return card
+}
+
+func (s *Scene) nodeStatus(node *v1.Node) Badge {
+	if slices.ContainsFunc(node.Status.Conditions, func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status == v1.ConditionTrue }) {
+		return Badge{Text: "Ready", Tone: Good, Tip: s.words.Say("status.Ready")}
+	}
+	return Badge{Text: "NotReady", Tone: Bad, Tip: s.words.Say("status.NotReady")}
+}
+
+// reservedOn is the Pod that the cycle being told of has set room aside for on a node, or nil.
+func (s *Scene) reservedOn(node string) *v1.Pod {
+	d := s.decision()
+	if d == nil || s.Phase != model.WholeStep || d.Chosen < 0 || d.Nodes[d.Chosen] != node {
+		return nil
+	}
+	object, _ := s.cluster.Get(s.step.Subject)
+	pod, _ := object.(*v1.Pod)
+	return pod
+}
+
+func (s *Scene) verdict(node string) *Badge {
+	d := s.decision()
+	if d == nil || !slices.Contains(d.Nodes, node) {
+		return nil
+	}
+	at := slices.Index(d.Nodes, node)
+	if refusal, refused := d.Refusals[at]; refused {
+		return &Badge{Text: s.words.Say("node.refused"), Tone: Bad, Tip: strings.Join(refusal.Reasons, ", ")}
+	}
+	if s.Phase == model.FilterPhase || len(d.Scorers) == 0 {
+		return &Badge{Text: s.words.Say("node.fits"), Tone: Good}
+	}
+	badge := &Badge{Text: s.words.Say("node.score", "score", number(d.Total(at))), Tone: Leaving}
+	if at == d.Chosen {
+		badge.Tone = Acting
+	}
+	return badge
+}
+
+func (s *Scene) bars(node *v1.Node, pods []*v1.Pod, machine model.Machine) []Bar {
+	var cpu, memory float64
+	for _, pod := range pods {
+		if pod.Status.Phase != v1.PodSucceeded && pod.Status.Phase != v1.PodFailed {
+			requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+			cpu, memory = cpu+requests.Cpu().AsApproximateFloat64(), memory+requests.Memory().AsApproximateFloat64()
+		}
+	}
+	const milli, mebi = 1e-3, 1 << 20
+	allocatable := node.Status.Allocatable
+	return []Bar{
+		s.bar("node.cpu", "m", cpu/milli, float64(machine.CPU), allocatable.Cpu().AsApproximateFloat64()/milli),
+		s.bar("node.memory", "Mi", memory/mebi, float64(machine.Memory)/mebi, allocatable.Memory().AsApproximateFloat64()/mebi),
+	}
+}
+
+func (s *Scene) bar(label, unit string, requested, used, allocatable float64) Bar {
+	percent := func(amount float64) int { return int(min(100*amount/max(allocatable, 1), 999)) }
+	text := func(amount float64) string { return fmt.Sprintf("%.0f%s", amount, unit) }
+	bar := Bar{
+		Label: s.words.Say(label), Text: s.words.Say("node.requested", "percent", number(percent(requested))),
+		Tip:       s.words.Say("node.bar.tip", "requested", text(requested), "allocatable", text(allocatable), "used", text(used)),
+		Requested: min(percent(requested), 100), Used: min(percent(used), 100),
+	}
+	if used > 0 {
+		bar.Used = max(bar.Used, 1)
+	}
+	return bar
+}
+
+var startStages = []string{"sandbox", "pull", "start", "probe"}
+
+// kubeletStages shows how far a kubelet has come with the Pod being told of, or else with the first that it is starting.
+func (s *Scene) kubeletStages(node string) []Stage {
+	current := -1
+	for _, pod := range s.podsByNode[node] {
+		for _, wait := range s.waits[model.RefOf(pod)] {
+			if at := slices.Index(startStages, wait.For); at >= 0 && (current < 0 || s.touched[model.RefOf(pod)]) {
+				current = at
+			}
+		}
+	}
+	return s.stages("stage.", startStages, current)
+}
+
+func (s *Scene) stages(prefix string, names []string, current int) []Stage {
+	if current < 0 {
+		return nil
+	}
+	stages := make([]Stage, len(names))
+	for i, name := range names {
+		stages[i] = Stage{Label: s.words.Say(prefix + name), Done: i < current, Now: i == current}
+	}
+	return stages
+}

@@ -1,0 +1,216 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// Controllers is the controller manager's card: the workloads, and the loops that look after them.
+type Controllers struct {
+	Lit       bool
+	Workloads []Workload
+	Actors    []Actor
+}
+
+// Workload is a Deployment with its ReplicaSets, or a ReplicaSet that stands alone.
+type Workload struct {
+	ID, Target  string
+	Kind, Name  string
+	Lit         bool
+	Wants       words.Sentence
+	Ready       words.Sentence
+	Settled     bool
+	Stuck       bool
+	Timer       *Timer
+	Fewer, More string
+	Sets        []Set
+	// Planned is set for one that the script is about to create.
+	Planned string
+}
+
+// Set is a ReplicaSet's row.
+type Set struct {
+	ID, Target string
+	Name       string
+	Image      string
+	Colour     int
+	Lit        bool
+	// Pips has one of "ready", "present" and "missing" for each Pod, unless there are so many that Count stands in.
+	Pips  []string
+	Count string
+}
+
+var controllers = []string{
+	model.DeploymentController, model.ReplicaSetController, model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
+}
+
+// Controllers works out the controller manager's card.
+func (s *Scene) Controllers() Controllers {
+	var card Controllers
+	for _, name := range controllers {
+		chip := s.actor(model.Actor{Name: name})
+		card.Lit = card.Lit || chip.Acting
+		// This one has work so rarely that it shows only then.
+		if name != model.PodCollector || chip.Acting || chip.Stopped {
+			card.Actors = append(card.Actors, chip)
+		}
+	}
+	shown := map[*appsv1.ReplicaSet]bool{}
+	for _, d := range byAge[*appsv1.Deployment](s.cluster, "Deployment") {
+		owned := slices.DeleteFunc(slices.Clone(s.sets), func(set *appsv1.ReplicaSet) bool { return controllerOf(set) != d.UID })
+		workload := s.workload(d, *d.Spec.Replicas, owned)
+		workload.Stuck = slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
+			return c.Type == appsv1.DeploymentProgressing && c.Status == v1.ConditionFalse
+		})
+		card.Workloads = append(card.Workloads, workload)
+		for _, set := range owned {
+			shown[set] = true
+		}
+	}
+	for _, set := range s.sets {
+		if !shown[set] {
+			card.Workloads = append(card.Workloads, s.workload(set, *set.Spec.Replicas, []*appsv1.ReplicaSet{set}))
+		}
+	}
+	if planned := s.upcomingDeployment(); planned != nil {
+		card.Workloads = append(card.Workloads, Workload{
+			ID: "planned", Kind: "Deployment", Name: planned.name, Planned: s.words.Say("plane.upcoming"),
+			Wants: s.words.Rich("plane.wants", "wanted", number(planned.replicas)),
+			Sets:  []Set{{Image: planned.image, Colour: 1, Pips: pips(int(planned.replicas), 0, 0)}},
+		})
+	}
+	return card
+}
+
+func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.ReplicaSet) Workload {
+	ref := model.RefOf(object)
+	workload := Workload{
+		ID: "workload-" + string(object.GetUID()), Target: ref.String(), Kind: ref.Kind, Name: ref.Name, Lit: s.touched[ref],
+		Wants: s.words.Rich("plane.wants", "wanted", number(wanted)), More: scaleCommand(ref, wanted+1),
+	}
+	if wanted > 0 {
+		workload.Fewer = scaleCommand(ref, wanted-1)
+	}
+	// The deadline is news only once a rollout is under way; a first one has nothing to fall back on.
+	if len(sets) > 1 {
+		workload.Timer = s.timer(ref)
+	}
+	ready, rowsLeft := 0, 2-len(slices.DeleteFunc(slices.Clone(sets), func(set *appsv1.ReplicaSet) bool { return !s.inUse(set) }))
+	for _, set := range slices.Backward(sets) {
+		row, readyHere := s.set(set, object.GetName())
+		if ready += readyHere; !s.inUse(set) {
+			if rowsLeft--; rowsLeft < 0 {
+				continue
+			}
+		}
+		workload.Sets = slices.Insert(workload.Sets, 0, row)
+	}
+	workload.Ready, workload.Settled = s.words.Rich("plane.ready", "ready", number(ready)), ready == int(wanted)
+	return workload
+}
+
+func (s *Scene) inUse(set *appsv1.ReplicaSet) bool {
+	return *set.Spec.Replicas > 0 || len(s.podsByOwner[set.UID]) > 0 || s.touched[model.RefOf(set)]
+}
+
+func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
+	present := 0
+	for _, pod := range s.podsByOwner[set.UID] {
+		if pod.DeletionTimestamp == nil && pod.Status.Phase != v1.PodFailed && pod.Status.Phase != v1.PodSucceeded {
+			if present++; conditionOf(pod, v1.PodReady) == v1.ConditionTrue {
+				ready++
+			}
+		}
+	}
+	ref, wanted := model.RefOf(set), int(*set.Spec.Replicas)
+	row = Set{
+		ID: "set-" + string(set.UID), Target: ref.String(), Image: imagesOf(&set.Spec.Template.Spec),
+		Colour: s.colours[set.UID], Lit: s.touched[ref], Pips: pips(wanted, present, ready),
+	}
+	if hash, owned := strings.CutPrefix(set.Name, owner+"-"); owned {
+		row.Name = hash
+	}
+	if row.Pips == nil {
+		row.Count = number(ready) + "/" + number(wanted)
+	}
+	return row, ready
+}
+
+func pips(wanted, present, ready int) []string {
+	const most = 8
+	if max(wanted, present) > most {
+		return nil
+	}
+	var pips []string
+	for i := range max(wanted, present) {
+		switch {
+		case i < ready:
+			pips = append(pips, "ready")
+		case i < present:
+			pips = append(pips, "present")
+		default:
+			pips = append(pips, "missing")
+		}
+	}
+	return pips
+}
+
+func imagesOf(spec *v1.PodSpec) string {
+	images := make([]string, len(spec.Containers))
+	for i, container := range spec.Containers {
+		images[i] = container.Image
+	}
+	return strings.Join(images, ", ")
+}
+
+// Scheduler is the scheduler's card, with the Pods that have no node.
+type Scheduler struct {
+	Actor   Actor
+	Phases  []Stage
+	Waiting string
+	Density Density
+	Pods    []Pod
+	Empty   string
+}
+
+// Scheduler works out the scheduler's card.
+func (s *Scene) Scheduler() Scheduler {
+	pods := s.podsByNode[""]
+	card := Scheduler{Actor: s.actor(model.Actor{Name: model.Scheduler}), Density: Rows, Empty: s.words.Say("plane.queueEmpty")}
+	if len(s.podsByNode) == 0 {
+		card.Empty = s.words.Say("plane.queueUnused")
+	}
+	if len(pods) > 3 {
+		card.Density = Dots
+	}
+	if card.Actor.Stopped {
+		card.Waiting = card.Actor.State
+	} else if len(pods) > 0 {
+		card.Waiting = s.words.Say("plane.waiting", "count", number(len(pods)))
+	}
+	for _, pod := range pods {
+		card.Pods = append(card.Pods, s.pod(pod, card.Density))
+	}
+	card.Phases = s.stages("phase.", []string{"filter", "score", "reserve", "bind"}, s.schedulerPhase())
+	return card
+}
+
+func (s *Scene) schedulerPhase() int {
+	switch d := s.decision(); {
+	case !s.isActing(model.Actor{Name: model.Scheduler}):
+		return -1
+	case d == nil:
+		return 3
+	case d.Chosen < 0 || s.Phase == model.FilterPhase:
+		return 0
+	case s.Phase == model.ScorePhase:
+		return 1
+	}
+	return 2
+}

@@ -1,0 +1,141 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// Density is how much room each Pod gets.
+type Density string
+
+// The densities.
+const (
+	Cards Density = "cards"
+	Rows  Density = "rows"
+	Dots  Density = "dots"
+)
+
+// Pod is a Pod's card, row or dot.
+type Pod struct {
+	ID     string
+	Target string
+	Name   string
+	// Prefix and Suffix are the name as shown; the suffix tells it from its siblings.
+	Prefix, Suffix string
+	Colour         int
+	Density        Density
+	Status         Badge
+	Lit            bool
+	// Dead is set where the API says that it runs, and it does not.
+	Dead bool
+
+	Gates       [4]Tone
+	GatesTip    string
+	Note        string
+	Timer       *Timer
+	Restarts    int
+	RestartsTip string
+	Faults      string
+}
+
+var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.ContainersReady, v1.PodReady}
+
+func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
+	ref, summary := model.RefOf(pod), engine.Summarize(pod)
+	card := Pod{
+		ID: "pod-" + string(pod.UID), Target: ref.String(), Name: pod.Name, Colour: s.colours[controllerOf(pod)],
+		Density: density, Status: s.podStatus(pod, summary), Lit: s.touched[ref], Dead: s.isDead(pod),
+	}
+	if density == Dots {
+		return card
+	}
+	card.Prefix, card.Suffix = words.SplitName(pod.Name)
+	card.Timer, card.Note, card.Restarts = s.timer(ref), s.podNote(pod), summary.Restarts
+	card.RestartsTip = s.words.Say("pod.restarts.tip", "count", number(summary.Restarts))
+	var marks, faults []string
+	for i, gate := range gates {
+		mark := "○ "
+		if conditionOf(pod, gate) == v1.ConditionTrue {
+			card.Gates[i], mark = Good, "✓ "
+		} else if card.Status.Tone == Bad && (i == 0 || card.Gates[i-1] == Good) {
+			card.Gates[i], mark = Bad, "✕ "
+		}
+		marks = append(marks, mark+s.words.Say("gate."+string(gate)))
+	}
+	for _, fault := range s.faults[ref] {
+		faults = append(faults, s.words.Say("break."+fault.Name+".active"))
+	}
+	card.GatesTip, card.Faults = s.words.Say("pod.gates.tip", "gates", strings.Join(marks, "  ")), strings.Join(faults, ", ")
+	return card
+}
+
+func conditionOf(pod *v1.Pod, conditionType v1.PodConditionType) v1.ConditionStatus {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition.Status
+		}
+	}
+	return ""
+}
+
+func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
+	word := summary.Status
+	badge := Badge{Text: word, Tone: Bad}
+	progress, initializing := strings.CutPrefix(word, "Init:")
+	switch {
+	case word == "Running":
+		badge.Text, badge.Tone = word+" "+number(summary.Ready)+"/"+number(summary.Total), Waiting
+		if conditionOf(pod, v1.PodReady) == v1.ConditionTrue {
+			badge.Tone = Good
+		}
+	case word == "Terminating" || word == "Completed":
+		badge.Tone = Leaving
+	case initializing && strings.Contains(progress, "/"):
+		badge.Tone, progress = Waiting, "Init"
+	case word == "Pending" || word == "ContainerCreating" || word == "PodInitializing":
+		badge.Tone = Waiting
+	}
+	badge.Tip = cmp.Or(s.words.Say("status."+progress), s.words.Say("status.unlisted"))
+	return badge
+}
+
+// isDead reports whether the API still has a container running that is not, or that is on a machine that is off.
+func (s *Scene) isDead(pod *v1.Pod) bool {
+	reported := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c v1.ContainerStatus) bool { return c.State.Running != nil })
+	return reported && !slices.ContainsFunc(s.cluster.Sandbox(pod).Containers, func(c model.Container) bool { return c.Running })
+}
+
+func (s *Scene) podNote(pod *v1.Pod) string {
+	switch {
+	case s.isDead(pod):
+		return s.words.Say("pod.dead")
+	case conditionOf(pod, v1.PodScheduled) == v1.ConditionFalse:
+		return s.words.Say("pod.unschedulable")
+	case pod.Spec.NodeName == "":
+		return s.words.Say("pod.queued")
+	case pod.Status.StartTime == nil:
+		return s.words.Say("pod.bound")
+	case pod.Status.Phase == v1.PodRunning && conditionOf(pod, v1.PodReady) != v1.ConditionTrue:
+		return s.words.Say("pod.unready")
+	case s.assumption(pod) != "":
+		return s.words.Say("pod.assumed")
+	}
+	return pod.Status.PodIP
+}
+
+// assumption names an image or a command of the Pod whose behaviour is a guess, or is "".
+func (s *Scene) assumption(pod *v1.Pod) string {
+	for _, container := range s.cluster.Sandbox(pod).Containers {
+		if container.Assumed != "" {
+			return container.Assumed
+		}
+	}
+	return ""
+}

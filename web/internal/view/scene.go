@@ -1,0 +1,202 @@
+// Package view works out what the page shows. Its models are finished data in the viewer's language,
+// comparable with reflect.DeepEqual, so that only what has changed is rendered again.
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// State is a lab as the page needs to know it.
+type State struct {
+	History *engine.History
+	// Phase is how much is shown of the latest step.
+	Phase   model.Phase
+	Playing bool
+	// Speed is simulated time over real time, or 0 for the pace of a story.
+	Speed float64
+	// Opening is set until the viewer has moved from where the scenario begins.
+	Opening bool
+	// AtRest is set when Step has found nothing more to show.
+	AtRest bool
+	// Differs is set for a link that this engine replays differently.
+	Differs bool
+}
+
+// Scene is one look at a lab, from which every part of the page is made.
+type Scene struct {
+	State
+	words   words.Words
+	cluster *engine.Cluster
+	// step is the one that the page is telling of, or nil.
+	step *model.Step
+
+	podsByNode  map[string][]*v1.Pod
+	podsByOwner map[types.UID][]*v1.Pod
+	sets        []*appsv1.ReplicaSet
+	colours     map[types.UID]int
+	waits       map[model.Ref][]model.Wait
+	faults      map[model.Ref][]model.ActiveFault
+	queued      map[model.Actor]int
+	touched     map[model.Ref]bool
+}
+
+const versionColours = 6
+
+// NewScene looks at a lab.
+func NewScene(language string, state State) *Scene {
+	cluster := state.History.Cluster()
+	s := &Scene{
+		State: state, words: words.In(language), cluster: cluster, queued: cluster.Queued(),
+		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
+		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, touched: map[model.Ref]bool{},
+	}
+	for _, pod := range byAge[*v1.Pod](cluster, "Pod") {
+		s.podsByNode[pod.Spec.NodeName] = append(s.podsByNode[pod.Spec.NodeName], pod)
+		s.podsByOwner[controllerOf(pod)] = append(s.podsByOwner[controllerOf(pod)], pod)
+	}
+	s.sets = byAge[*appsv1.ReplicaSet](cluster, "ReplicaSet")
+	for i, set := range s.sets {
+		s.colours[set.UID] = 1 + i%versionColours
+	}
+	for _, wait := range cluster.Waits() {
+		s.waits[wait.Subject] = append(s.waits[wait.Subject], wait)
+	}
+	for _, fault := range cluster.ActiveFaults() {
+		s.faults[fault.Target] = append(s.faults[fault.Target], fault)
+	}
+	if !state.Opening && !state.AtRest {
+		s.tellOf(state.History.LastMajor(cluster.Now()))
+	}
+	return s
+}
+
+func (s *Scene) tellOf(step *model.Step) {
+	if s.step = step; step == nil {
+		return
+	}
+	s.touched[step.Subject] = true
+	for _, change := range step.Changes {
+		s.touched[change.Ref] = true
+	}
+}
+
+// byAge lists the objects of a kind, oldest first, so that things keep their places as others come.
+func byAge[T model.Object](cluster *engine.Cluster, kind string) []T {
+	var objects []T
+	for _, object := range cluster.List(kind, "") {
+		objects = append(objects, object.(T))
+	}
+	slices.SortStableFunc(objects, func(a, b T) int {
+		return cmp.Compare(a.GetCreationTimestamp().Unix(), b.GetCreationTimestamp().Unix())
+	})
+	return objects
+}
+
+func controllerOf(object metav1.Object) types.UID {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+		return owner.UID
+	}
+	return ""
+}
+
+func nodeRef(name string) model.Ref { return model.Ref{Kind: "Node", Name: name} }
+
+func (s *Scene) isActing(actor model.Actor) bool { return s.step != nil && s.step.Actor == actor }
+
+// decision is the scheduling cycle being told of, or nil.
+func (s *Scene) decision() *model.Decision {
+	if s.step == nil {
+		return nil
+	}
+	return s.step.Decision
+}
+
+// Tone is the meaning of a colour.
+type Tone string
+
+// The tones. Each has a shape of its own too.
+const (
+	Good    Tone = "good"
+	Waiting Tone = "waiting"
+	Bad     Tone = "bad"
+	Leaving Tone = "leaving"
+	Acting  Tone = "acting"
+)
+
+// Badge is a word in a tone, with a line that explains it.
+type Badge struct {
+	Text string
+	Tone Tone
+	Tip  string
+}
+
+// Timer is a running wait. The browser counts it down.
+type Timer struct {
+	Label     string
+	Tip       string
+	From, Due model.Time
+}
+
+// timer is the wait to show on an object, or nil. An operation under way says more than a probe does.
+func (s *Scene) timer(ref model.Ref) *Timer {
+	waits := s.waits[ref]
+	if len(waits) == 0 {
+		return nil
+	}
+	wait := waits[max(slices.IndexFunc(waits, func(w model.Wait) bool { return stageOf(w) != "probe" }), 0)]
+	return &Timer{Label: s.words.Say("wait." + wait.For), Tip: s.words.Say("wait.tip"), From: wait.From, Due: wait.Due}
+}
+
+func stageOf(wait model.Wait) string {
+	if wait.For == "quiet-probe" {
+		return "probe"
+	}
+	return wait.For
+}
+
+// Actor is the chip of a loop.
+type Actor struct {
+	ID     string
+	Label  string
+	Tip    string
+	Target string
+	Acting bool
+	// State is "stopped" or "2 queued", in the viewer's words.
+	State   string
+	Queued  bool
+	Stopped bool
+}
+
+func actorID(actor model.Actor) string {
+	if actor.Node != "" {
+		return "kubelet-" + actor.Node
+	}
+	return "actor-" + actor.Name
+}
+
+func (s *Scene) actor(actor model.Actor) Actor {
+	ref := model.Ref{Kind: model.ComponentKind, Name: actor.Name}
+	if actor.Node != "" {
+		ref = nodeRef(actor.Node)
+	}
+	chip := Actor{
+		ID: actorID(actor), Label: s.words.Say("actor." + actor.Name + ".chip"), Tip: s.words.Say("actor." + actor.Name + ".tip"),
+		Target: ref.String(), Acting: s.isActing(actor), Queued: s.queued[actor] > 0, Stopped: len(s.faults[ref]) > 0,
+	}
+	if chip.Stopped {
+		chip.State = s.words.Say("plane.stopped")
+	} else if chip.Queued {
+		chip.State = s.words.Say("plane.queued", "count", number(s.queued[actor]))
+	}
+	return chip
+}

@@ -1,0 +1,73 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
+type Step struct {
+	Present  bool
+	Note     words.Sentence
+	Kubectl  string
+	Decision *Decision
+	Causes   []Line
+}
+
+// Line is a step in a list.
+type Line struct {
+	At       model.Moment
+	Clock    string
+	Who      string
+	Sentence words.Sentence
+	Minor    bool
+	Own      bool
+}
+
+// Step works out the side panel's account of the step being told of.
+func (s *Scene) Step() Step {
+	if s.step == nil {
+		return Step{}
+	}
+	step := Step{Present: true, Note: s.words.Rich(s.reason().Key + ".note")}
+	if s.step.Command != nil {
+		step.Kubectl = kubectlFor(*s.step.Command)
+	}
+	if d := s.decision(); d != nil {
+		step.Decision = s.table(d, s.Phase)
+	}
+	causes := slices.DeleteFunc(s.History.Why(s.step), func(cause *model.Step) bool { return cause.Weight != model.Major })
+	// The origin matters most, so a long chain loses its middle.
+	if most := 6; len(causes) > most {
+		causes = append(causes[:most-1], causes[len(causes)-1])
+	}
+	for _, cause := range causes {
+		step.Causes = append(step.Causes, s.line(cause))
+	}
+	return step
+}
+
+func (s *Scene) line(step *model.Step) Line {
+	return Line{
+		At: step.At, Clock: Clock(step.At.Time), Who: Who(s.words, step.Actor), Sentence: s.words.Reason(step.Why),
+		Minor: step.Weight == model.Minor, Own: step.Command != nil,
+	}
+}
+
+const longestList = 200
+
+// Steps lists the latest steps, newest first.
+func (s *Scene) Steps(withMinor bool) []Line {
+	var lines []Line
+	for _, step := range slices.Backward(s.History.Steps()) {
+		if len(lines) == longestList {
+			break
+		}
+		if withMinor || step.Weight == model.Major {
+			lines = append(lines, s.line(step))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,120 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// API is the API server's card: what the step being told of wrote.
+type API struct {
+	Writes []Write
+	More   string
+	Empty  string
+}
+
+// Write is one object that changed, and the change that matters most.
+type Write struct {
+	Target     string
+	Kind, Name string
+	What       string
+}
+
+// API works out the API server's card.
+func (s *Scene) API() API {
+	const most = 3
+	card, changes := API{Empty: s.words.Say("plane.idle")}, s.writes()
+	if s.step != nil {
+		card.Empty = s.words.Say("plane.noWrite")
+	}
+	if len(changes) > most {
+		changes, card.More = changes[:most-1], s.words.Say("plane.moreThings", "count", number(len(changes)-most+1))
+	}
+	for _, change := range changes {
+		_, name := words.SplitName(change.Ref.Name)
+		if change.Ref.Kind == "ReplicaSet" {
+			name = name[strings.LastIndex(name, "-")+1:]
+		}
+		card.Writes = append(card.Writes, Write{change.Ref.String(), change.Ref.Kind, name, s.describe(change)})
+	}
+	return card
+}
+
+// writes are the step's changes, one for each object, without events and the counts that controllers keep.
+func (s *Scene) writes() []model.Change {
+	if s.step == nil {
+		return nil
+	}
+	var changes []model.Change
+	place := map[model.Ref]int{}
+	for _, change := range s.step.Changes {
+		if at, written := place[change.Ref]; written {
+			changes[at].After = change.After
+		} else if change.Ref.Kind != "Event" && change.Ref.Kind != "Lease" {
+			place[change.Ref], changes = len(changes), append(changes, change)
+		}
+	}
+	if telling := slices.DeleteFunc(slices.Clone(changes), isBookkeeping); len(telling) > 0 {
+		return telling
+	}
+	return changes
+}
+
+func isBookkeeping(change model.Change) bool {
+	isWorkload := change.Ref.Kind == "Deployment" || change.Ref.Kind == "ReplicaSet"
+	return isWorkload && change.Before != nil && change.After != nil && change.Before.GetGeneration() == change.After.GetGeneration()
+}
+
+func (s *Scene) describe(change model.Change) string {
+	switch {
+	case change.After == nil:
+		return s.words.Say("write.removed")
+	case change.Before == nil:
+		return s.words.Say("write.created")
+	}
+	before := headlines(change.Before)
+	for i, line := range headlines(change.After) {
+		if line != before[i] && line != "" {
+			return line
+		}
+	}
+	return s.words.Say("write.updated")
+}
+
+// headlines are the fields of an object that a learner would look at, the most telling first.
+func headlines(object model.Object) []string {
+	lines := []string{""}
+	if object.GetDeletionTimestamp() != nil {
+		lines[0] = "deletionTimestamp"
+	}
+	switch object := object.(type) {
+	case *v1.Pod:
+		return append(lines, "nodeName: "+object.Spec.NodeName, engine.Summarize(object).Status,
+			"Ready: "+string(conditionOf(object, v1.PodReady)), "PodScheduled: "+string(conditionOf(object, v1.PodScheduled)))
+	case *appsv1.ReplicaSet:
+		return append(lines, "replicas: "+number(*object.Spec.Replicas), "image: "+imagesOf(&object.Spec.Template.Spec))
+	case *appsv1.Deployment:
+		progress := ""
+		for _, condition := range object.Status.Conditions {
+			if condition.Type == appsv1.DeploymentProgressing {
+				progress = condition.Reason
+			}
+		}
+		return append(lines, "image: "+imagesOf(&object.Spec.Template.Spec), "replicas: "+number(*object.Spec.Replicas), progress)
+	case *v1.Node:
+		ready := ""
+		for _, condition := range object.Status.Conditions {
+			if condition.Type == v1.NodeReady {
+				ready = "Ready: " + string(condition.Status)
+			}
+		}
+		return append(lines, ready, "taints: "+number(len(object.Spec.Taints)))
+	}
+	return lines
+}

@@ -1,0 +1,182 @@
+// Package words puts message keys into the viewer's language.
+package words
+
+import (
+	"embed"
+	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/nicksnyder/go-i18n/v2/i18n"
+	"github.com/nicksnyder/go-i18n/v2/i18n/template"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/language"
+
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+//go:embed messages/*.yaml
+var files embed.FS
+
+// catalogue is the messages of every language, and the keys of the English ones.
+var catalogue = sync.OnceValues(func() (*i18n.Bundle, []string) {
+	bundle := i18n.NewBundle(language.English)
+	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
+	var keys []string
+	paths, _ := fs.Glob(files, "messages/*.yaml") // the pattern is well formed
+	for _, path := range paths {
+		file, err := bundle.LoadMessageFileFS(files, path)
+		if err != nil {
+			panic(err)
+		}
+		for _, message := range file.Messages {
+			if file.Tag == language.English {
+				keys = append(keys, message.ID)
+			}
+		}
+	}
+	return bundle, keys
+})
+
+// Words speaks one language.
+type Words struct {
+	localizer *i18n.Localizer
+}
+
+// In returns the words of a language.
+func In(language string) Words {
+	bundle, _ := catalogue()
+	return Words{i18n.NewLocalizer(bundle, language)}
+}
+
+// WithPrefix returns the messages whose keys begin with prefix, by the rest of their keys, with no values filled in.
+func (w Words) WithPrefix(prefix string) map[string]string {
+	messages := map[string]string{}
+	_, keys := catalogue()
+	for _, key := range keys {
+		if rest, found := strings.CutPrefix(key, prefix); found {
+			messages[rest] = w.Say(key)
+		}
+	}
+	return messages
+}
+
+// Style is how a piece of a sentence is set.
+type Style int
+
+// The styles.
+const (
+	Plain Style = iota
+	Strong
+	Code
+)
+
+// Piece is a run of text in one style. It is never markup.
+type Piece struct {
+	Text  string
+	Style Style
+}
+
+// Sentence is text in styles.
+type Sentence []Piece
+
+func (s Sentence) String() string {
+	var text strings.Builder
+	for _, piece := range s {
+		text.WriteString(piece.Text)
+	}
+	return text.String()
+}
+
+// Say is a message as plain text. values are pairs of name and text.
+func (w Words) Say(key string, values ...string) string { return w.Rich(key, values...).String() }
+
+// Rich is a message with its styles. values are pairs of name and text.
+func (w Words) Rich(key string, values ...string) Sentence {
+	reason := model.Reason{Key: key, Values: map[string]string{}}
+	for i := 0; i+1 < len(values); i += 2 {
+		reason.Values[values[i]] = values[i+1]
+	}
+	return w.Reason(reason)
+}
+
+// Reason puts a reason into words, or returns nil if there is no such message. The value "count" picks the plural form.
+func (w Words) Reason(reason model.Reason) Sentence {
+	config := i18n.LocalizeConfig{MessageID: reason.Key, TemplateParser: template.IdentityParser{}}
+	if count, counted := reason.Values["count"]; counted {
+		config.PluralCount = count
+	}
+	// A message with one form comes back with an error when asked for a plural, and is the right one.
+	text, _ := w.localizer.Localize(&config)
+	return w.fill(text, reason.Values)
+}
+
+var markup = regexp.MustCompile("`|\\*\\*|\\{(\\w+)(?::(\\w+))?\\}")
+
+// Styled reads the `code` and **strong** marks of a text that has no values.
+func Styled(text string) Sentence { return Words{}.fill(text, nil) }
+
+// fill reads a message's marks and puts the values in. Marks within a value are only text.
+func (w Words) fill(text string, values map[string]string) Sentence {
+	var sentence Sentence
+	style := Plain
+	add := func(text string) {
+		if last := len(sentence) - 1; last >= 0 && sentence[last].Style == style {
+			sentence[last].Text += text
+		} else if text != "" {
+			sentence = append(sentence, Piece{text, style})
+		}
+	}
+	for {
+		found := markup.FindStringSubmatch(text)
+		if found == nil {
+			add(text)
+			return sentence
+		}
+		before, after, _ := strings.Cut(text, found[0])
+		add(before)
+		switch value, given := values[found[1]]; {
+		case found[1] == "" && style != Plain:
+			style = Plain
+		case found[0] == "`":
+			style = Code
+		case found[0] == "**":
+			style = Strong
+		case given:
+			add(w.format(value, found[2]))
+		default:
+			add(found[0])
+		}
+		text = after
+	}
+}
+
+func (w Words) format(value, as string) string {
+	switch as {
+	case "time":
+		length, _ := strconv.ParseInt(value, 10, 64)
+		return w.Say("unit.seconds", "count", strconv.FormatInt(length/int64(model.Second), 10))
+	case "short":
+		prefix, suffix := SplitName(value)
+		return prefix + suffix
+	case "probe":
+		return w.Say("probe." + value)
+	}
+	return value
+}
+
+var generatedName = regexp.MustCompile(`^(.+?)(-[bcdf4-9]{5,10})?-([bcdfghjklmnpqrstvwxz24-9]{5})$`)
+
+// SplitName shortens a generated name to "web-…-" and the ending that tells it from its siblings.
+func SplitName(name string) (prefix, suffix string) {
+	switch parts := generatedName.FindStringSubmatch(name); {
+	case parts == nil:
+		return "", name
+	case parts[2] == "":
+		return parts[1] + "-", parts[3]
+	default:
+		return parts[1] + "-…-", parts[3]
+	}
+}

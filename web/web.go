@@ -1,0 +1,69 @@
+// Package web turns a lab into HTML, in the viewer's language. It decides nothing about the cluster.
+package web
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"golang.org/x/text/language"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/web/internal/assets"
+	"github.com/kubestep/kubestep/web/internal/ui"
+	"github.com/kubestep/kubestep/web/internal/view"
+	"github.com/kubestep/kubestep/web/internal/words"
+)
+
+// State is a lab as the page needs to know it.
+type State = view.State
+
+var languages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese, language.TraditionalChinese})
+
+// Language picks "en" or "zh" by the first preference that it can meet. Each is a tag or an Accept-Language header.
+func Language(preferences ...string) string {
+	if _, index := language.MatchStrings(languages, preferences...); index > 0 {
+		return "zh"
+	}
+	return "en"
+}
+
+// Assets serves the page's files under /assets/.
+func Assets() http.Handler { return assets.Handler() }
+
+// WritePage writes the page of a lab. With no lab ID it writes the page that opens one from its own address.
+func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) error {
+	page := ui.Lab
+	if lab == "" {
+		page = ui.Door
+	}
+	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
+}
+
+// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", or the details of a target.
+func WritePanel(w io.Writer, language string, state State, panel string) error {
+	scene := view.NewScene(language, state)
+	var component templ.Component
+	switch panel {
+	case "steps", "all-steps":
+		component = ui.Steps(scene.Steps(panel == "all-steps"))
+	case "events":
+		component = ui.Events(scene.Events(""))
+	default:
+		ref, err := engine.ParseTarget(panel)
+		if err != nil {
+			return fmt.Errorf("there is no such panel: %w", err)
+		}
+		component = ui.Details(scene.Details(ref))
+	}
+	return component.Render(ui.In(language), w)
+}
+
+// Narrate puts a kept step into plain words: when, who, and what for which reason.
+func Narrate(language string, step *model.Step) (clock, who, sentence string) {
+	w := words.In(language)
+	return view.Clock(step.At.Time), view.Who(w, step.Actor), w.Reason(step.Why).String()
+}
