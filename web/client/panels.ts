@@ -39,17 +39,22 @@ class Panel {
     if (html === undefined || name !== this.name) return;
     morphChildren(element(this.id), parse(html));
     element(this.id).hidden = false;
+    foldLegend();
   }
 }
 
 const details = new Panel("details");
 const dock = new Panel("dock-panel");
 let tab = "";
+let legendAskedFor = false;
 
 export function startPanels(): void {
   for (const button of all("[data-tab]")) {
     button.addEventListener("click", () => openTab(button.dataset.tab === tab ? "" : (button.dataset.tab ?? "")));
   }
+  element("legend").addEventListener("click", () => {
+    legendAskedFor = true;
+  });
   element("minor").addEventListener("change", () => openTab(tab));
 }
 
@@ -72,6 +77,13 @@ export function refreshPanels(): void {
   void details.refresh();
   void dock.refresh();
   markSelection();
+  foldLegend();
+}
+
+/** The legend gives way once the side panel needs the room, unless the viewer has asked for it. */
+function foldLegend(): void {
+  const side = element("side");
+  if (!legendAskedFor && side.scrollHeight > side.clientHeight) element<HTMLDetailsElement>("legend").open = false;
 }
 
 function markSelection(): void {

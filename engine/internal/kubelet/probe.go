@@ -128,7 +128,7 @@ func (p *podWork) probe(purpose string) {
 		}
 	}
 	if state.verdict != before && (kind != liveness || state.verdict == failing) {
-		p.wake()
+		p.w.WakeIn(machine.KubeletOf(p.host), p.key, model.Millisecond)
 	}
 	if over := kind == startup && state.verdict != undecided || kind == liveness && state.verdict == failing; !over {
 		p.arm(purpose, p.probeTick(probe, p.w.Now()), shownProbe(kind, *state))
@@ -141,6 +141,8 @@ func (p *podWork) probeFailed(i int, kind probeKind, err error) {
 	state.streak = max(min(state.streak, 0), -threshold) - 1
 	values := []string{"container", spec.Name, "probe", kind.String(), "count", sim.Number(-state.streak), "threshold", sim.Number(threshold)}
 	switch {
+	case p.stopping:
+		p.tell(model.Minor, "probeFailed", values...)
 	case kind == readiness && state.verdict != passing:
 		if state.streak == -1 {
 			p.tell(model.Major, "notReadyYet", values...)

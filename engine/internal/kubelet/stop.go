@@ -103,7 +103,7 @@ func (p *podWork) sandboxStopped() {
 		}
 		p.tell(weight, "finished", "phase", string(p.pod.Status.Phase))
 	}
-	p.wake()
+	p.w.Wake(machine.KubeletOf(p.host), p.key)
 }
 
 // release lets go of a Pod in which nothing runs any more. One that is not being deleted stays, for its logs.

@@ -99,9 +99,6 @@ func (p *podWork) arm(purpose string, due model.Time, shown string) {
 	p.w.ArmShown(p.timer(purpose), due, model.RefOf(p.pod), shown)
 }
 
-// wake queues a sync of the Pod.
-func (p *podWork) wake() { p.w.Wake(machine.KubeletOf(p.host), p.key) }
-
 func (p *podWork) tell(weight model.Weight, key string, values ...string) {
 	p.w.Tell(weight, model.RefOf(p.pod), "kubelet."+key, append(values, "pod", p.pod.Name)...)
 }

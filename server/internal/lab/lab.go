@@ -119,7 +119,7 @@ func (l *Lab) WritePanel(w io.Writer, language, panel string) error {
 
 func (l *Lab) state() web.State {
 	return web.State{
-		History: l.history, Phase: l.phase, Playing: l.playing, Speed: l.speed,
+		History: l.history, Script: l.scenario.Commands, Phase: l.phase, Playing: l.playing, Speed: l.speed,
 		Opening: l.opening, AtRest: l.atRest, Differs: l.differs,
 	}
 }

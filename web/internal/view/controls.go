@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
 )
@@ -36,8 +38,11 @@ func (s *Scene) Marks() []Mark {
 	const most = 100
 	done, ahead := s.History.Entries()
 	var marks []Mark
-	for _, entry := range append(done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)]...) {
-		after := model.Moment{Time: entry.At.Time, Steps: entry.At.Steps + 1}
+	for _, entry := range slices.Concat(s.Script[:min(len(s.Script), most)], done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)]) {
+		after := entry.At
+		if !after.IsEnd() {
+			after.Steps++
+		}
 		marks = append(marks, Mark{At: after, Fault: entry.Fault != "", Tip: Clock(after.Time) + "  " + describeCommand(s.words, entry.Command)})
 	}
 	return marks

@@ -77,6 +77,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		target := model.Ref{Kind: owner.Kind, Namespace: ref.Namespace, Name: owner.Name}
 		d.Facts = append(d.Facts, Fact{s.words.Say("fact.owner"), owner.Kind + " " + owner.Name, target.String()})
 	}
+	d.About = s.words.Say("details.about." + ref.Kind)
 	switch object := object.(type) {
 	case *v1.Pod:
 		s.podDetails(&d, object)
@@ -161,13 +162,9 @@ func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	if d.Status.Tone == Good && !s.cluster.Machine(node.Name).Powered {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
 	}
-	var taints []string
-	for _, taint := range node.Spec.Taints {
-		taints = append(taints, taint.ToString())
-	}
 	s.fact(d, "zone", node.Labels[v1.LabelTopologyZone])
 	s.fact(d, "size", fmt.Sprintf("%s CPU, %s", node.Status.Allocatable.Cpu(), node.Status.Allocatable.Memory()))
-	s.fact(d, "taints", strings.Join(taints, " "))
+	s.fact(d, "taints", strings.Join(taintsOf(node), ", "))
 }
 
 func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
@@ -187,7 +184,7 @@ func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
 	}
 }
 
-var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d+)?(-.*)?$`)
+var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d{1,2})?(-.*)?$`)
 
 // imageForm suggests the next version, the versions that the Deployment has had, and a tag that does not exist.
 func (s *Scene) imageForm(deployment *appsv1.Deployment, container v1.Container) ImageForm {

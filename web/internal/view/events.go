@@ -1,9 +1,7 @@
 package view
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,11 +22,7 @@ type Event struct {
 // Events lists the latest events, newest first: those about one object, or all for "".
 func (s *Scene) Events(about types.UID) []Event {
 	events := slices.DeleteFunc(byAge[*v1.Event](s.cluster, "Event"), func(e *v1.Event) bool { return about != "" && e.InvolvedObject.UID != about })
-	version := func(e *v1.Event) int {
-		parsed, _ := strconv.Atoi(e.ResourceVersion)
-		return parsed
-	}
-	slices.SortFunc(events, func(a, b *v1.Event) int { return cmp.Compare(version(b), version(a)) })
+	slices.SortFunc(events, func(a, b *v1.Event) int { return compareVersions(b, a) })
 	var lines []Event
 	for _, e := range events[:min(len(events), longestList)] {
 		object := model.Ref{Kind: e.InvolvedObject.Kind, Namespace: e.InvolvedObject.Namespace, Name: e.InvolvedObject.Name}

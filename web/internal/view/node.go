@@ -69,12 +69,14 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	for _, object := range s.cluster.List("Node", "") {
 		byName[object.GetName()] = object.(*v1.Node)
 	}
-	area := Nodes{Density: Cards}
+	area := Nodes{Density: Roomy}
 	switch {
 	case crowd > 14 || len(byName) > 9:
 		area.Density = Dots
 	case crowd > 4 || crowd > 2 && len(byName) > 4:
 		area.Density = Rows
+	case crowd > 3 || len(byName) > 4:
+		area.Density = Cards
 	}
 	// Shorter names first puts node-2 before node-10.
 	names := slices.Sorted(maps.Keys(byName))
@@ -92,7 +94,7 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	ref, machine := nodeRef(name), s.cluster.Machine(name)
 	card := Node{
 		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),
-		Lit: s.touched[ref] || s.step != nil && s.step.Actor.Node == name, Off: len(s.faults[ref]) > 0,
+		Lit: s.attention[ref] == Lit || s.step != nil && s.step.Actor.Node == name, Off: len(s.faults[ref]) > 0,
 		Kubelet: s.actor(model.Actor{Name: model.Kubelet, Node: name}), Stages: s.kubeletStages(name),
 		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving},
 	}
@@ -113,10 +115,22 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 		pods, card.Reserved = append(slices.Clip(pods), reserved), s.words.Say("node.reserved", "pod", reserved.Name)
 	}
 	card.Bars = s.bars(node, pods, machine)
-	for _, taint := range node.Spec.Taints {
-		card.Taints = append(card.Taints, strings.TrimPrefix(taint.ToString(), "node.kubernetes.io/"))
-	}
+	card.Taints = taintsOf(node)
 	return card
+}
+
+// taintsOf lists a node's taints in short, with those that differ only in their effect as one.
+func taintsOf(node *v1.Node) []string {
+	var taints []string
+	for _, taint := range node.Spec.Taints {
+		name, effect, _ := strings.Cut(strings.TrimPrefix(taint.ToString(), "node.kubernetes.io/"), ":")
+		if at := slices.IndexFunc(taints, func(listed string) bool { return strings.HasPrefix(listed, name+":") }); at >= 0 {
+			taints[at] += "+" + effect
+		} else {
+			taints = append(taints, name+":"+effect)
+		}
+	}
+	return taints
 }
 
 func (s *Scene) nodeStatus(node *v1.Node) Badge {
@@ -193,7 +207,7 @@ func (s *Scene) kubeletStages(node string) []Stage {
 	current := -1
 	for _, pod := range s.podsByNode[node] {
 		for _, wait := range s.waits[model.RefOf(pod)] {
-			if at := slices.Index(startStages, wait.For); at >= 0 && (current < 0 || s.touched[model.RefOf(pod)]) {
+			if at := slices.Index(startStages, wait.For); at >= 0 && (current < 0 || s.attention[model.RefOf(pod)] == Lit) {
 				current = at
 			}
 		}

@@ -22,7 +22,7 @@ type Controllers struct {
 type Workload struct {
 	ID, Target  string
 	Kind, Name  string
-	Lit         bool
+	Attention   Attention
 	Wants       words.Sentence
 	Ready       words.Sentence
 	Settled     bool
@@ -40,7 +40,7 @@ type Set struct {
 	Name       string
 	Image      string
 	Colour     int
-	Lit        bool
+	Attention  Attention
 	// Pips has one of "ready", "present" and "missing" for each Pod, unless there are so many that Count stands in.
 	Pips  []string
 	Count string
@@ -91,7 +91,7 @@ func (s *Scene) Controllers() Controllers {
 func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.ReplicaSet) Workload {
 	ref := model.RefOf(object)
 	workload := Workload{
-		ID: "workload-" + string(object.GetUID()), Target: ref.String(), Kind: ref.Kind, Name: ref.Name, Lit: s.touched[ref],
+		ID: "workload-" + string(object.GetUID()), Target: ref.String(), Kind: ref.Kind, Name: ref.Name, Attention: s.attention[ref],
 		Wants: s.words.Rich("plane.wants", "wanted", number(wanted)), More: scaleCommand(ref, wanted+1),
 	}
 	if wanted > 0 {
@@ -116,7 +116,7 @@ func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.Repli
 }
 
 func (s *Scene) inUse(set *appsv1.ReplicaSet) bool {
-	return *set.Spec.Replicas > 0 || len(s.podsByOwner[set.UID]) > 0 || s.touched[model.RefOf(set)]
+	return *set.Spec.Replicas > 0 || len(s.podsByOwner[set.UID]) > 0 || s.attention[model.RefOf(set)] == Lit
 }
 
 func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
@@ -131,7 +131,7 @@ func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
 	ref, wanted := model.RefOf(set), int(*set.Spec.Replicas)
 	row = Set{
 		ID: "set-" + string(set.UID), Target: ref.String(), Image: imagesOf(&set.Spec.Template.Spec),
-		Colour: s.colours[set.UID], Lit: s.touched[ref], Pips: pips(wanted, present, ready),
+		Colour: s.colours[set.UID], Attention: s.attention[ref], Pips: pips(wanted, present, ready),
 	}
 	if hash, owned := strings.CutPrefix(set.Name, owner+"-"); owned {
 		row.Name = hash
@@ -181,7 +181,8 @@ type Scheduler struct {
 
 // Scheduler works out the scheduler's card.
 func (s *Scene) Scheduler() Scheduler {
-	pods := s.podsByNode[""]
+	// The order of their last writes is the order in which they joined the queue.
+	pods := slices.SortedFunc(slices.Values(s.podsByNode[""]), func(a, b *v1.Pod) int { return compareVersions(a, b) })
 	card := Scheduler{Actor: s.actor(model.Actor{Name: model.Scheduler}), Density: Rows, Empty: s.words.Say("plane.queueEmpty")}
 	if len(s.podsByNode) == 0 {
 		card.Empty = s.words.Say("plane.queueUnused")

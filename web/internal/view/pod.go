@@ -17,6 +17,7 @@ type Density string
 
 // The densities.
 const (
+	Roomy Density = "roomy"
 	Cards Density = "cards"
 	Rows  Density = "rows"
 	Dots  Density = "dots"
@@ -32,12 +33,13 @@ type Pod struct {
 	Colour         int
 	Density        Density
 	Status         Badge
-	Lit            bool
+	Attention      Attention
 	// Dead is set where the API says that it runs, and it does not.
 	Dead bool
 
 	Gates       [4]Tone
 	GatesTip    string
+	Image, IP   string
 	Note        string
 	Timer       *Timer
 	Restarts    int
@@ -51,13 +53,14 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	ref, summary := model.RefOf(pod), engine.Summarize(pod)
 	card := Pod{
 		ID: "pod-" + string(pod.UID), Target: ref.String(), Name: pod.Name, Colour: s.colours[controllerOf(pod)],
-		Density: density, Status: s.podStatus(pod, summary), Lit: s.touched[ref], Dead: s.isDead(pod),
+		Density: density, Status: s.podStatus(pod, summary), Attention: s.attention[ref], Dead: s.isDead(pod),
 	}
 	if density == Dots {
 		return card
 	}
 	card.Prefix, card.Suffix = words.SplitName(pod.Name)
 	card.Timer, card.Note, card.Restarts = s.timer(ref), s.podNote(pod), summary.Restarts
+	card.Image, card.IP = imagesOf(&pod.Spec), pod.Status.PodIP
 	card.RestartsTip = s.words.Say("pod.restarts.tip", "count", number(summary.Restarts))
 	var marks, faults []string
 	for i, gate := range gates {
@@ -126,8 +129,10 @@ func (s *Scene) podNote(pod *v1.Pod) string {
 		return s.words.Say("pod.unready")
 	case s.assumption(pod) != "":
 		return s.words.Say("pod.assumed")
+	case conditionOf(pod, v1.PodReady) == v1.ConditionTrue && pod.DeletionTimestamp == nil:
+		return s.words.Say("gate.Ready")
 	}
-	return pod.Status.PodIP
+	return ""
 }
 
 // assumption names an image or a command of the Pod whose behaviour is a guess, or is "".

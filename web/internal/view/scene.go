@@ -19,6 +19,8 @@ import (
 // State is a lab as the page needs to know it.
 type State struct {
 	History *engine.History
+	// Script holds the commands that the scenario gives by itself.
+	Script []model.Entry
 	// Phase is how much is shown of the latest step.
 	Phase   model.Phase
 	Playing bool
@@ -47,7 +49,7 @@ type Scene struct {
 	waits       map[model.Ref][]model.Wait
 	faults      map[model.Ref][]model.ActiveFault
 	queued      map[model.Actor]int
-	touched     map[model.Ref]bool
+	attention   map[model.Ref]Attention
 }
 
 const versionColours = 6
@@ -58,7 +60,7 @@ func NewScene(language string, state State) *Scene {
 	s := &Scene{
 		State: state, words: words.In(language), cluster: cluster, queued: cluster.Queued(),
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
-		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, touched: map[model.Ref]bool{},
+		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}
 	for _, pod := range byAge[*v1.Pod](cluster, "Pod") {
 		s.podsByNode[pod.Spec.NodeName] = append(s.podsByNode[pod.Spec.NodeName], pod)
@@ -84,11 +86,23 @@ func (s *Scene) tellOf(step *model.Step) {
 	if s.step = step; step == nil {
 		return
 	}
-	s.touched[step.Subject] = true
+	for _, ref := range step.Saw {
+		s.attention[ref] = Seen
+	}
+	s.attention[step.Subject] = Lit
 	for _, change := range step.Changes {
-		s.touched[change.Ref] = true
+		s.attention[change.Ref] = Lit
 	}
 }
+
+// Attention is what the step being told of had to do with an object.
+type Attention string
+
+// An object that the step read is Seen; one that it was about, or wrote, is Lit.
+const (
+	Seen Attention = "seen"
+	Lit  Attention = "lit"
+)
 
 // byAge lists the objects of a kind, oldest first, so that things keep their places as others come.
 func byAge[T model.Object](cluster *engine.Cluster, kind string) []T {
@@ -100,6 +114,11 @@ func byAge[T model.Object](cluster *engine.Cluster, kind string) []T {
 		return cmp.Compare(a.GetCreationTimestamp().Unix(), b.GetCreationTimestamp().Unix())
 	})
 	return objects
+}
+
+func compareVersions(a, b metav1.Object) int {
+	first, second := a.GetResourceVersion(), b.GetResourceVersion()
+	return cmp.Or(len(first)-len(second), cmp.Compare(first, second))
 }
 
 func controllerOf(object metav1.Object) types.UID {

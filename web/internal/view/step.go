@@ -50,8 +50,12 @@ func (s *Scene) Step() Step {
 }
 
 func (s *Scene) line(step *model.Step) Line {
+	reason := step.Why
+	if step == s.step {
+		reason = s.reason()
+	}
 	return Line{
-		At: step.At, Clock: Clock(step.At.Time), Who: Who(s.words, step.Actor), Sentence: s.words.Reason(step.Why),
+		At: step.At, Clock: Clock(step.At.Time), Who: Who(s.words, step.Actor), Sentence: s.words.Reason(reason),
 		Minor: step.Weight == model.Minor, Own: step.Command != nil,
 	}
 }

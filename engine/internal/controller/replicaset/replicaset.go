@@ -74,7 +74,7 @@ func sync(w *sim.World, work sim.Work) {
 }
 
 func tell(w *sim.World, weight model.Weight, set *appsv1.ReplicaSet, key string, found int, values ...string) {
-	values = append(values, "set", set.Name, "wanted", sim.Number(*set.Spec.Replicas), "found", sim.Number(found))
+	values = append(values, "set", set.Name, "image", api.Images(&set.Spec.Template.Spec), "wanted", sim.Number(*set.Spec.Replicas), "found", sim.Number(found))
 	w.Tell(weight, model.RefOf(set), "replicaset."+key, values...)
 }
 
