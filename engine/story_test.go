@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
+	page "github.com/kubestep/kubestep/web"
 )
 
 const (
@@ -26,6 +27,7 @@ var threeNodes = model.Setup{Seed: 1, Nodes: []model.NodeSetup{
 type tester interface {
 	require.TestingT
 	Helper()
+	Cleanup(func())
 }
 
 // story drives a history as a person would, and fails the test on any refusal.
@@ -39,7 +41,25 @@ func newStory(t tester) *story { return newStoryOf(t, threeNodes) }
 func newStoryOf(t tester, setup model.Setup) *story {
 	history, err := engine.NewHistory(setup)
 	require.NoError(t, err)
+	t.Cleanup(func() { requireWords(t, history.Steps()) })
 	return &story{history, t}
+}
+
+// requireWords checks that whatever reasons a test has brought about can be put into words.
+func requireWords(t tester, steps []*model.Step) {
+	checked := map[string]bool{}
+	for _, step := range steps {
+		if checked[step.Why.Key] {
+			continue
+		}
+		checked[step.Why.Key] = true
+		for _, language := range []string{"en", "zh"} {
+			_, who, sentence := page.Narrate(language, step)
+			require.NotEmpty(t, who, step.Actor)
+			require.NotEmpty(t, sentence, step.Why.Key)
+			require.NotRegexp(t, `\{\w+(:\w+)?\}`, sentence, step.Why.Key)
+		}
+	}
 }
 
 // web is a Deployment of nginx. The extras are YAML, for its spec and for its container.

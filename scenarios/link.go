@@ -52,6 +52,9 @@ func Unpack(text string) (Scenario, error) {
 	if !known {
 		return Scenario{}, fmt.Errorf("%w, or it was made by a newer kubestep", ErrLinkDamaged)
 	}
+	if len(encoded)%4 == 1 {
+		encoded = encoded[:len(encoded)-1] // no whole link ends so, and what is left shows that it was cut
+	}
 	unpacker, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
 	var plain []byte
 	if err == nil {

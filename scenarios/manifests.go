@@ -18,6 +18,8 @@ const largestManifests = 4 << 20
 var (
 	separator = regexp.MustCompile(`^---\s*(#.*)?$`)
 	yamlLine  = regexp.MustCompile(`line (\d+): `)
+	// The YAML library counts lines from 0 in these messages, and from 1 in its others.
+	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
 )
 
 // Manifests are the objects of one file, with the lines that they came from.
@@ -104,7 +106,9 @@ func problemAt(file string, offset int, err error) *Problem {
 	message, line := err.Error(), 1
 	if found := yamlLine.FindStringSubmatchIndex(message); found != nil {
 		line, _ = strconv.Atoi(message[found[2]:found[3]])
-		message, _, _ = strings.Cut(message[found[1]:], "\n")
+		if message, _, _ = strings.Cut(message[found[1]:], "\n"); countedFromZero.MatchString(message) {
+			line++
+		}
 	}
 	return &Problem{File: file, Line: offset + line, Message: strings.TrimPrefix(message, "yaml: ")}
 }

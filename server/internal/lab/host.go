@@ -50,7 +50,9 @@ func (h *host) live(load func() (*Lab, error)) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("a lab panicked", "cause", cause, "stack", string(debug.Stack()))
-			h.err = ErrCrashed
+			if l == nil {
+				h.err = ErrCrashed
+			}
 		}
 		if current.reply != nil {
 			current.reply <- ErrCrashed

@@ -27,7 +27,8 @@ var ErrClosed = errors.New("the server is shutting down")
 
 // Hub brings labs into memory as they are asked for.
 type Hub struct {
-	store *storage.Store
+	store  *storage.Store
+	budget int64
 
 	mutex   sync.Mutex
 	hosts   map[string]*host
@@ -36,7 +37,9 @@ type Hub struct {
 }
 
 // NewHub returns a hub with no lab in memory.
-func NewHub(store *storage.Store) *Hub { return &Hub{store: store, hosts: map[string]*host{}} }
+func NewHub(store *storage.Store) *Hub {
+	return &Hub{store: store, budget: stepBudget, hosts: map[string]*host{}}
+}
 
 // Create makes a lab that stands where the scenario opens, paused.
 func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id string, err error) {
@@ -130,7 +133,7 @@ func (h *Hub) keepToBudget() {
 		}
 	}
 	for _, host := range slices.SortedFunc(maps.Keys(usedAt), func(a, b *host) int { return cmp.Compare(usedAt[a], usedAt[b]) }) {
-		if total <= stepBudget {
+		if total <= h.budget {
 			return
 		}
 		total -= labWeight + host.weight.Load()

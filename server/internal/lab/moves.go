@@ -79,14 +79,13 @@ func (l *Lab) Back() {
 }
 
 // Skip goes to the end of a wait, and on to the step that this brings at once.
-// With no time given, it is the soonest wait that is more than a moment long.
+// With no time given, it is the next wait that is more than a moment long, whether or not it has begun.
 func (l *Lab) Skip(due model.Time) {
-	waits, now := l.Cluster().Waits(), l.Cluster().Now().Time
-	if len(waits) == 0 {
-		return
+	if due <= l.Cluster().Now().Time {
+		due = l.reachLongWait()
 	}
-	if due <= now {
-		due = waits[max(slices.IndexFunc(waits, func(wait model.Wait) bool { return wait.Due-now > model.Second }), 0)].Due
+	if due == 0 {
+		return
 	}
 	l.Seek(model.Moment{Time: due})
 	if next := l.history.Ahead(); next != nil && next.At.Time-due <= model.Second {
@@ -95,4 +94,26 @@ func (l *Lab) Skip(due model.Time) {
 		l.Seek(model.EndOf(due))
 	}
 	l.holdForReading()
+}
+
+// reachLongWait takes the steps that follow close on each other, and returns when the soonest long wait ends.
+// If there is none, it takes a Step and returns 0.
+func (l *Lab) reachLongWait() model.Time {
+	const mostSteps = 300
+	for taken := 0; ; taken++ {
+		var due model.Time
+		waits := l.Cluster().Waits()
+		if at := slices.IndexFunc(waits, func(wait model.Wait) bool { return wait.Due-wait.From > model.Second }); at >= 0 {
+			due = waits[at].Due
+		}
+		next := l.history.Ahead()
+		if taken < mostSteps && next != nil && next.At.Time-l.Cluster().Now().Time <= model.Second && (due == 0 || next.At.Time < due) {
+			l.Seek(next.At)
+			continue
+		}
+		if due == 0 {
+			l.Step()
+		}
+		return due
+	}
 }

@@ -21,7 +21,7 @@ type Controls struct {
 func (s *Scene) Controls() Controls {
 	commanded := s.step != nil && s.step.Command != nil && s.step.At == s.cluster.Now()
 	return Controls{
-		Playing: s.Playing, Speed: s.Speed, CanBack: s.cluster.Now() != model.Moment{}, CanSkip: len(s.waits) > 0,
+		Playing: s.Playing, Speed: s.Speed, CanBack: s.cluster.Now() != model.Moment{}, CanSkip: !s.AtRest || len(s.waits) > 0,
 		Beckon: !s.Playing && (commanded || s.step == nil && len(s.cluster.Upcoming()) > 0),
 	}
 }

@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/mxschmitt/playwright-go"
+	"github.com/stretchr/testify/assert"
+)
+
+// misfits lists what spills out of its box, and the neighbours that overlap.
+const misfits = `() => {
+	const found = [];
+	const name = (e) => e.id || e.className + " in " + e.closest("[id]").id;
+	for (const box of document.querySelectorAll("html, .bar, .narrator, .card, .pods, .pod, .nodes, .workloads, .writes, .decision, .dock-bar")) {
+		if (box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1) found.push(name(box) + " overflows");
+	}
+	for (const row of document.querySelectorAll(".bar, .cluster, .plane, .nodes, .card > header, .card > footer, .line")) {
+		const boxes = [...row.children].map((e) => e.getBoundingClientRect());
+		const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+		if (boxes.some((a, i) => boxes.slice(i + 1).some((b) => overlap(a, b)))) found.push(name(row) + " has overlapping children");
+	}
+	if (document.querySelector(".bar").offsetHeight > 5.5 * parseFloat(getComputedStyle(document.documentElement).fontSize)) found.push("the bar wraps");
+	return found;
+}`
+
+// TestNothingIsClippedOrOverlaps also leaves screenshots in screenshots/, to be looked at.
+func TestNothingIsClippedOrOverlaps(t *testing.T) {
+	server := start(t)
+	for _, screen := range []struct {
+		width, height int
+		locale        string
+		scheme        *playwright.ColorScheme
+	}{
+		{1280, 720, "en", playwright.ColorSchemeLight}, {1920, 1080, "en", playwright.ColorSchemeDark},
+		{1280, 720, "zh", playwright.ColorSchemeDark}, {1920, 1080, "zh", playwright.ColorSchemeLight},
+	} {
+		name := fmt.Sprintf("%dx%d-%s", screen.width, screen.height, screen.locale)
+		t.Run(name, func(t *testing.T) {
+			l := newLearner(t, playwright.BrowserNewContextOptions{
+				Viewport: &playwright.Size{Width: screen.width, Height: screen.height},
+				Locale:   &screen.locale, ColorScheme: screen.scheme, ReducedMotion: playwright.ReducedMotionReduce,
+			})
+			steps := func(count int, shot string) {
+				for range count {
+					l.causing(func() { l.click("#forward") })
+					found, err := l.page.Evaluate(misfits)
+					l.must(err)
+					assert.Empty(t, found, l.text("#say"))
+				}
+				l.must(l.page.Mouse().Move(0, 0))
+				_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/" + name + "-" + shot + ".png")})
+				l.must(err)
+			}
+			l.open(server.url)
+			steps(0, "first")
+			steps(13, "scheduling")
+			l.pick("bad-rollout")
+			l.inspect(".workload")
+			steps(27, "rollout")
+			l.pick("node-dies")
+			l.inspect("#node-node-3")
+			l.causing(func() { l.click(`#actions [data-tone="bad"]`) })
+			steps(3, "outage")
+			l.click(`[data-tab="steps"]`)
+			l.sees("#dock-panel", "node-3")
+			steps(13, "crowded")
+		})
+	}
+}
