@@ -106,7 +106,7 @@ func (p *program) listen(address string) {
 	require.NoError(p.t, p.process.Start())
 	line, err := bufio.NewReader(output).ReadString('\n')
 	require.NoError(p.t, err)
-	p.url = strings.TrimSpace(line[strings.Index(line, "http://"):])
+	p.url = strings.TrimSpace(strings.TrimPrefix(line, "kubestep is at "))
 }
 
 func (p *program) stop(signal os.Signal) error {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -186,7 +185,7 @@ func TestApplyingOwnYAML(t *testing.T) {
 	}
 	l.fill("#yaml", ownYAML)
 	l.press("Apply")
-	l.sees("#results", "pod/solo created.*Service objects are stored, but not simulated")
+	l.sees("#results", `Service objects are stored, but not simulated.node/mine created\s+pod/solo created`)
 	l.settle()
 	l.sees("#node-mine", "solo ?Running 1/1")
 	l.counts(readyPods, 3)
@@ -244,5 +243,5 @@ func TestChinese(t *testing.T) {
 	l.open(l.page.URL())
 	l.press("单步")
 	l.sees("#say", "调度器 过滤")
-	assert.NotRegexp(t, regexp.MustCompile(`\b(the|and|of|is)\b`), l.text(".lab"))
+	assert.NotRegexp(t, `\b(the|and|of|is)\b`, l.text(".lab"))
 }

@@ -19,7 +19,7 @@ func script(policy, text string) string {
 
 func TestNormalStart(t *testing.T) {
 	s := running(t, barePod("p", nginx))
-	assert.Equal(t, []string{"0/1 Pending 0", "0/1 ContainerCreating 0", "1/1 Running 0"}, s.watched("p"))
+	assert.Equal(t, []string{"0/1 Pending 0", "0/1 ContainerCreating 0", "1/1 Running 0"}, s.watched())
 	events := s.events("p")
 	require.Len(t, events, 5)
 	assert.Equal(t, "Scheduled: Successfully assigned default/p to "+s.pod("p").Spec.NodeName, events[0])
@@ -40,7 +40,7 @@ func TestCrashRestartsTheSamePodAndStatusLags(t *testing.T) {
 	assert.Equal(t, "1/1 Running 0", row(s.pod("p")))
 	assert.False(t, s.Cluster().Sandbox(before).Containers[0].Running)
 	s.run(5 * second)
-	assert.Equal(t, []string{"1/1 Running 0", "0/1 Error 0", "1/1 Running 1"}, s.watched("p")[2:])
+	assert.Equal(t, []string{"1/1 Running 0", "0/1 Error 0", "1/1 Running 1"}, s.watched()[2:])
 	assert.Equal(t, before.UID, s.pod("p").UID)
 	assert.Equal(t, before.Status.PodIP, s.pod("p").Status.PodIP)
 	assert.EqualValues(t, 1, s.pod("p").Status.ContainerStatuses[0].LastTerminationState.Terminated.ExitCode)
@@ -90,7 +90,7 @@ func TestMissingTagBacksOffUntilCorrected(t *testing.T) {
 	s := running(t, barePod("p", `containers: [{name: app, image: "nginx:1.161"}]`))
 	s.run(4 * minute)
 	assert.Equal(t, []string{"0/1 ContainerCreating 0", "0/1 ErrImagePull 0", "0/1 ImagePullBackOff 0", "0/1 ErrImagePull 0", "0/1 ImagePullBackOff 0"},
-		s.watched("p")[1:6])
+		s.watched()[1:6])
 	const full = "docker.io/library/nginx:1.161"
 	assert.Equal(t, []string{
 		`Pulling: Pulling image "nginx:1.161"`,
@@ -130,7 +130,7 @@ func TestWithoutAProbeNobodyNoticesFailedReadiness(t *testing.T) {
 func TestLivenessRestartsFourTimesBeforeABackoffOf40s(t *testing.T) {
 	s := running(t, barePod("p", `containers: [{name: app, image: "nginx:1.27", livenessProbe: {httpGet: {path: /healthz, port: 80}}}]`))
 	s.run(140 * second)
-	assert.Equal(t, []string{"1/1 Running 0", "1/1 Running 1", "1/1 Running 2", "1/1 Running 3", "1/1 Running 4", "0/1 CrashLoopBackOff 4"}, s.watched("p")[2:])
+	assert.Equal(t, []string{"1/1 Running 0", "1/1 Running 1", "1/1 Running 2", "1/1 Running 3", "1/1 Running 4", "0/1 CrashLoopBackOff 4"}, s.watched()[2:])
 	assert.Contains(t, s.pod("p").Status.ContainerStatuses[0].State.Waiting.Message, "back-off 40s")
 	assert.Contains(t, s.events("p"), "Killing: Container app failed liveness probe, will be restarted")
 }
@@ -147,10 +147,10 @@ func TestDeletion(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := running(t, c.manifest)
-			earlier := len(s.watched("p"))
+			earlier := len(s.watched())
 			s.do(model.Command{Delete: "pod/p"})
 			took := s.until(func() bool { return s.pod("p") == nil })
-			assert.Equal(t, c.rows, s.watched("p")[earlier:])
+			assert.Equal(t, c.rows, s.watched()[earlier:])
 			assert.True(t, took >= c.least && took <= c.most, "took %s", took)
 		})
 	}
@@ -202,7 +202,7 @@ func TestWhatContainersDo(t *testing.T) {
 
 func TestAShellImageWithNoCommandCrashLoops(t *testing.T) {
 	s := running(t, barePod("p", `containers: [{name: app, image: "busybox:1.36"}]`))
-	assert.Subset(t, s.watched("p"), []string{"0/1 Completed 0", "0/1 CrashLoopBackOff 1"})
+	assert.Subset(t, s.watched(), []string{"0/1 Completed 0", "0/1 CrashLoopBackOff 1"})
 }
 
 func TestEventsAreRateLimitedAndExpire(t *testing.T) {

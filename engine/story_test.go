@@ -172,12 +172,12 @@ func (s *story) rows() map[string]int {
 	return counts
 }
 
-// watched lists the rows that kubectl get -w would have printed for a Pod, without repeats.
-func (s *story) watched(name string) []string {
+// watched lists the rows that kubectl get -w would have printed for the Pod "p", without repeats.
+func (s *story) watched() []string {
 	var rows []string
 	for _, step := range s.Steps() {
 		for _, change := range step.Changes {
-			if change.Ref.Kind == "Pod" && change.Ref.Name == name {
+			if change.Ref.Kind == "Pod" && change.Ref.Name == "p" {
 				pod, _ := change.After.(*v1.Pod)
 				rows = append(rows, row(pod))
 			}

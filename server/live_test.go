@@ -34,7 +34,7 @@ type frame struct {
 
 func (l *lab) dial(origin string) (*websocket.Conn, error) {
 	header := http.Header{"Authorization": {"Bearer " + l.Token}, "Origin": {origin}}
-	socket, _, err := websocket.Dial(l.t.Context(), l.url+"/labs/"+l.ID+"/live", &websocket.DialOptions{HTTPHeader: header})
+	socket, _, err := websocket.Dial(l.t.Context(), l.url+"/labs/"+l.ID+"/live", &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // Dial does
 	return socket, err
 }
 

@@ -29,7 +29,7 @@ type Command struct {
 	Target string `json:"target,omitempty"`
 }
 
-// CureAll, as a Command's Cure, ends every active fault.
+// CureAll is the Cure that ends every active fault.
 const CureAll = "all"
 
 // Entry is a command with its place in a history.

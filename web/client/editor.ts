@@ -16,6 +16,7 @@ const largestParting = 16_000;
 
 const files = new Map(Object.entries({ [ownFile]: "", ...config.files }));
 let current = ownFile;
+let numbering = 0;
 let saving: number | undefined;
 
 const area = () => element<HTMLTextAreaElement>("yaml");
@@ -66,7 +67,8 @@ function open(name: string, text = ""): void {
 
 function edited(): void {
   files.set(current, area().value);
-  numberLines([]);
+  cancelAnimationFrame(numbering);
+  numbering = requestAnimationFrame(() => numberLines([]));
   clearTimeout(saving);
   saving = setTimeout(save, saveDelay);
 }
@@ -90,8 +92,8 @@ async function apply(): Promise<void> {
       field ? say("unsimulatedField", { object: object.name, field }) : say("unsimulatedKind", { kind: object.kind }),
     );
     results.replaceChildren(
-      ...(applied.lines ?? []).map((line) => create("p", line, "applied")),
       ...[...new Set(warnings)].map((warning) => create("p", warning, "warning")),
+      create("p", (applied.lines ?? []).join("\n"), "applied"),
     );
   } catch (error) {
     const { problems } = error as Refusal;
@@ -115,6 +117,7 @@ function goToLine(line: number): void {
 }
 
 function numberLines(faulty: number[]): void {
+  cancelAnimationFrame(numbering);
   const pieces: (string | HTMLElement)[] = [""];
   for (const [i] of area().value.split("\n").entries()) {
     if (faulty.includes(i + 1)) pieces.push(create("mark", String(i + 1)), "\n");

@@ -23,6 +23,7 @@ export function showMotion(motion: Motion, layoutChanged: boolean): void {
   const isNew = motion.key !== current.key;
   current = motion;
   if (layoutChanged || isNew) draw();
+  if (isNew) revealLit();
   if (!isNew || prefersStillness()) return;
   element("say").animate({ opacity: [0.25, 1], translate: ["0 0.25rem", "0 0"] }, 220);
   if (!motion.wrote) return;
@@ -30,6 +31,16 @@ export function showMotion(motion: Motion, layoutChanged: boolean): void {
   if (inward) pulse(inward, "reverse", 0);
   for (const wire of new Set(motion.to?.map(wireOf))) {
     if (wire) pulse(wire, "normal", inward ? legTime : 0);
+  }
+}
+
+/** Scrolls each list that has more than fits to what the step touched. The page itself stays where it is. */
+function revealLit(): void {
+  for (const list of all(".workloads, .pods, .nodes")) {
+    const lit = list.querySelector(".lit")?.getBoundingClientRect();
+    if (!lit) continue;
+    const shown = list.getBoundingClientRect();
+    list.scrollTop += Math.min(lit.top - shown.top, Math.max(lit.bottom - shown.bottom, 0));
   }
 }
 

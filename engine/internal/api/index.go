@@ -31,7 +31,29 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 	return keys
 }
 
+// arrivals holds, by UID, the version at which an object was created or, for a bound Pod, was bound.
+// Timestamps cannot give that order, as they are in whole seconds.
+var arrivals = sim.NewTable[uint64]()
+
+// Arrival orders objects by when they came to their place.
+func Arrival(w *sim.World, object metav1.Object) uint64 {
+	return arrivals.At(w, string(object.GetUID()))
+}
+
+func noteArrival(w *sim.World, change model.Change) {
+	before, _ := change.Before.(*v1.Pod)
+	after, _ := change.After.(*v1.Pod)
+	switch {
+	case change.Ref.Kind == "Event":
+	case change.After == nil:
+		arrivals.Delete(w, string(change.Before.GetUID()))
+	case change.Before == nil || before != nil && before.Spec.NodeName != after.Spec.NodeName:
+		arrivals.Set(w, string(change.After.GetUID()), Version(w))
+	}
+}
+
 func reindex(w *sim.World, change model.Change) {
+	noteArrival(w, change)
 	before, after := indexKeys(change.Before, change.Ref), indexKeys(change.After, change.Ref)
 	for _, key := range before {
 		if !slices.Contains(after, key) {

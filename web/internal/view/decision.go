@@ -15,8 +15,10 @@ type Decision struct {
 	Filters []DecisionRow
 	Scores  []DecisionRow
 	Totals  []string
-	Message string
-	Omitted string
+	// Refusals has a line for each node shown that does not fit.
+	Refusals []string
+	Message  string
+	Omitted  string
 }
 
 // DecisionRow is one plugin's word on each node.
@@ -38,6 +40,9 @@ func (s *Scene) table(d *model.Decision, phase model.Phase) *Decision {
 	}
 	for _, node := range columns {
 		table.Nodes = append(table.Nodes, d.Nodes[node])
+		if refusal, refused := d.Refusals[node]; refused && d.Message == "" {
+			table.Refusals = append(table.Refusals, d.Nodes[node]+": "+strings.Join(refusal.Reasons, ", "))
+		}
 	}
 	for turn, filter := range d.Filters {
 		row := DecisionRow{Plugin: filter, Tip: s.words.Say("plugin." + filter)}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -21,8 +22,15 @@ type Event struct {
 
 // Events lists the latest events, newest first: those about one object, or all for "".
 func (s *Scene) Events(about types.UID) []Event {
-	events := slices.DeleteFunc(byAge[*v1.Event](s.cluster, "Event"), func(e *v1.Event) bool { return about != "" && e.InvolvedObject.UID != about })
-	slices.SortFunc(events, func(a, b *v1.Event) int { return compareVersions(b, a) })
+	var events []*v1.Event
+	for _, object := range s.cluster.List("Event", "") {
+		if event := object.(*v1.Event); about == "" || event.InvolvedObject.UID == about {
+			events = append(events, event)
+		}
+	}
+	slices.SortFunc(events, func(a, b *v1.Event) int {
+		return cmp.Or(len(b.ResourceVersion)-len(a.ResourceVersion), cmp.Compare(b.ResourceVersion, a.ResourceVersion))
+	})
 	var lines []Event
 	for _, e := range events[:min(len(events), longestList)] {
 		object := model.Ref{Kind: e.InvolvedObject.Kind, Namespace: e.InvolvedObject.Namespace, Name: e.InvolvedObject.Name}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,7 +72,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	}
 	area := Nodes{Density: Roomy}
 	switch {
-	case crowd > 14 || len(byName) > 9:
+	case crowd > 8 || len(byName) > 9:
 		area.Density = Dots
 	case crowd > 4 || crowd > 2 && len(byName) > 4:
 		area.Density = Rows
@@ -158,7 +159,7 @@ func (s *Scene) verdict(node string) *Badge {
 	}
 	at := slices.Index(d.Nodes, node)
 	if refusal, refused := d.Refusals[at]; refused {
-		return &Badge{Text: s.words.Say("node.refused"), Tone: Bad, Tip: strings.Join(refusal.Reasons, ", ")}
+		return &Badge{Text: cmp.Or(s.words.Say("node.refused."+refusal.Filter), refusal.Filter), Tone: Bad, Tip: strings.Join(refusal.Reasons, ", ")}
 	}
 	if s.Phase == model.FilterPhase || len(d.Scorers) == 0 {
 		return &Badge{Text: s.words.Say("node.fits"), Tone: Good}

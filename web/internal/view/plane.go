@@ -62,7 +62,7 @@ func (s *Scene) Controllers() Controllers {
 		}
 	}
 	shown := map[*appsv1.ReplicaSet]bool{}
-	for _, d := range byAge[*appsv1.Deployment](s.cluster, "Deployment") {
+	for _, d := range byArrival[*appsv1.Deployment](s.cluster, "Deployment") {
 		owned := slices.DeleteFunc(slices.Clone(s.sets), func(set *appsv1.ReplicaSet) bool { return controllerOf(set) != d.UID })
 		workload := s.workload(d, *d.Spec.Replicas, owned)
 		workload.Stuck = slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
@@ -130,7 +130,7 @@ func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
 	}
 	ref, wanted := model.RefOf(set), int(*set.Spec.Replicas)
 	row = Set{
-		ID: "set-" + string(set.UID), Target: ref.String(), Image: imagesOf(&set.Spec.Template.Spec),
+		ID: "set-" + string(set.UID), Target: ref.String(), Image: words.ShortImages(imagesOf(&set.Spec.Template.Spec)),
 		Colour: s.colours[set.UID], Attention: s.attention[ref], Pips: pips(wanted, present, ready),
 	}
 	if hash, owned := strings.CutPrefix(set.Name, owner+"-"); owned {
@@ -181,8 +181,7 @@ type Scheduler struct {
 
 // Scheduler works out the scheduler's card.
 func (s *Scene) Scheduler() Scheduler {
-	// The order of their last writes is the order in which they joined the queue.
-	pods := slices.SortedFunc(slices.Values(s.podsByNode[""]), func(a, b *v1.Pod) int { return compareVersions(a, b) })
+	pods := s.podsByNode[""]
 	card := Scheduler{Actor: s.actor(model.Actor{Name: model.Scheduler}), Density: Rows, Empty: s.words.Say("plane.queueEmpty")}
 	if len(s.podsByNode) == 0 {
 		card.Empty = s.words.Say("plane.queueUnused")

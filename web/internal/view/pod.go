@@ -60,7 +60,7 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	}
 	card.Prefix, card.Suffix = words.SplitName(pod.Name)
 	card.Timer, card.Note, card.Restarts = s.timer(ref), s.podNote(pod), summary.Restarts
-	card.Image, card.IP = imagesOf(&pod.Spec), pod.Status.PodIP
+	card.Image, card.IP = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP
 	card.RestartsTip = s.words.Say("pod.restarts.tip", "count", number(summary.Restarts))
 	var marks, faults []string
 	for i, gate := range gates {

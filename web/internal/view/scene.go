@@ -62,11 +62,11 @@ func NewScene(language string, state State) *Scene {
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
 		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}
-	for _, pod := range byAge[*v1.Pod](cluster, "Pod") {
+	for _, pod := range byArrival[*v1.Pod](cluster, "Pod") {
 		s.podsByNode[pod.Spec.NodeName] = append(s.podsByNode[pod.Spec.NodeName], pod)
 		s.podsByOwner[controllerOf(pod)] = append(s.podsByOwner[controllerOf(pod)], pod)
 	}
-	s.sets = byAge[*appsv1.ReplicaSet](cluster, "ReplicaSet")
+	s.sets = byArrival[*appsv1.ReplicaSet](cluster, "ReplicaSet")
 	for i, set := range s.sets {
 		s.colours[set.UID] = 1 + i%versionColours
 	}
@@ -104,21 +104,15 @@ const (
 	Lit  Attention = "lit"
 )
 
-// byAge lists the objects of a kind, oldest first, so that things keep their places as others come.
-func byAge[T model.Object](cluster *engine.Cluster, kind string) []T {
+// byArrival lists the objects of a kind, the earliest first, so that things keep their places as others come.
+func byArrival[T model.Object](cluster *engine.Cluster, kind string) []T {
 	var objects []T
+	arrivals := map[types.UID]uint64{}
 	for _, object := range cluster.List(kind, "") {
-		objects = append(objects, object.(T))
+		objects, arrivals[object.GetUID()] = append(objects, object.(T)), cluster.Arrival(object)
 	}
-	slices.SortStableFunc(objects, func(a, b T) int {
-		return cmp.Compare(a.GetCreationTimestamp().Unix(), b.GetCreationTimestamp().Unix())
-	})
+	slices.SortFunc(objects, func(a, b T) int { return cmp.Compare(arrivals[a.GetUID()], arrivals[b.GetUID()]) })
 	return objects
-}
-
-func compareVersions(a, b metav1.Object) int {
-	first, second := a.GetResourceVersion(), b.GetResourceVersion()
-	return cmp.Or(len(first)-len(second), cmp.Compare(first, second))
 }
 
 func controllerOf(object metav1.Object) types.UID {

@@ -161,6 +161,8 @@ func (w Words) format(value, as string) string {
 	case "short":
 		prefix, suffix := SplitName(value)
 		return prefix + suffix
+	case "image":
+		return ShortImages(value)
 	case "probe":
 		return w.Say("probe." + value)
 	}
@@ -179,4 +181,16 @@ func SplitName(name string) (prefix, suffix string) {
 	default:
 		return parts[1] + "-…-", parts[3]
 	}
+}
+
+var longImagePath = regexp.MustCompile(`[^, ]{21,}/|@sha256:\w+`)
+
+// ShortImages shortens the long registry paths and digests in a list of images.
+func ShortImages(images string) string {
+	return longImagePath.ReplaceAllStringFunc(images, func(part string) string {
+		if strings.HasPrefix(part, "@") {
+			return "@…"
+		}
+		return "…/"
+	})
 }

@@ -78,3 +78,7 @@ func TestSplitName(t *testing.T) {
 		assert.Equal(t, want, [2]string{prefix, suffix})
 	}
 }
+
+func TestShortImages(t *testing.T) {
+	assert.Equal(t, "nginx:1.27, …/shop:v1, a/b@…", ShortImages("nginx:1.27, registry.example.test/team/shop:v1, a/b@sha256:0123abcd"))
+}
