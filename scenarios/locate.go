@@ -3,7 +3,6 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -110,37 +109,4 @@ func search(node *yamlnodes.Node, pattern func(string, *yamlnodes.Node) bool) in
 		}
 	}
 	return 0
-}
-
-// secondDocument is the line at which more follows a complete document, which the converter would drop unseen, or 0.
-func secondDocument(source string) int {
-	decoder := yamlnodes.NewDecoder(strings.NewReader(source))
-	var first, second yamlnodes.Node
-	if decoder.Decode(&first) != nil {
-		return 0
-	}
-	switch err := decoder.Decode(&second); {
-	case errors.Is(err, io.EOF):
-		return 0
-	case err != nil:
-		return problemAt("", 0, err).Line
-	}
-	return second.Line
-}
-
-// explainSyntax names the usual causes that the parser's own message does not.
-func explainSyntax(source string, err error) error {
-	for number, line := range strings.Split(source, "\n") {
-		indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0\u3000"))]
-		switch {
-		case indent == line:
-		case strings.Contains(indent, "\t"):
-			return fmt.Errorf("line %d: YAML is indented with spaces, and this line has a tab", number+1)
-		case strings.ContainsAny(indent, "\u00a0\u3000"):
-			return fmt.Errorf("line %d: this line is indented with non-breaking or full-width spaces; use plain ones", number+1)
-		case strings.HasPrefix(line, "```"):
-			return fmt.Errorf("line %d: remove the ``` fence, which is not part of the YAML", number+1)
-		}
-	}
-	return err
 }

@@ -5,22 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
 
 const largestManifests = 4 << 20
 
-var (
-	separator = regexp.MustCompile(`^---\s*(#.*)?$`)
-	yamlLine  = regexp.MustCompile(`line (\d+): `)
-	// The YAML library counts lines from 0 in these messages, and from 1 in its others.
-	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
-)
+var separator = regexp.MustCompile(`^---\s*(#.*)?$`)
 
 // Manifests are the objects of one file, with the lines that they came from.
 type Manifests struct {
@@ -37,29 +29,14 @@ type manifest struct {
 	path string
 }
 
-// Problem is something wrong at a place in a file.
-type Problem struct {
-	File string `json:"file"`
-	// Line counts from 1. It is 0 for a problem of the whole file.
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message"`
-}
-
-func (p *Problem) Error() string {
-	if p.Line == 0 {
-		return p.File + ": " + p.Message
-	}
-	return fmt.Sprintf("%s, line %d: %s", p.File, p.Line, p.Message)
-}
-
 // ReadManifests reads YAML or JSON as kubectl does: any number of documents, and Lists. Its errors are Problems.
 func ReadManifests(file string, data []byte) (Manifests, error) {
 	if len(data) > largestManifests {
 		return Manifests{}, &Problem{File: file, Message: fmt.Sprintf("the file is larger than %d MiB", largestManifests>>20)}
 	}
-	text, err := decodeText(data)
-	if err != nil {
-		return Manifests{}, problemAt(file, 0, err)
+	text, problem := decodeText(data)
+	if problem != nil {
+		return Manifests{}, problem.in(file, 0)
 	}
 	manifests, lines, start := Manifests{file: file}, strings.Split(text, "\n"), 0
 	for end := 0; end <= len(lines); end++ {
@@ -78,12 +55,9 @@ func ReadManifests(file string, data []byte) (Manifests, error) {
 }
 
 func (m *Manifests) add(source string, offset int) error {
-	encoded, err := yaml.YAMLToJSONStrict([]byte(source))
-	if err != nil {
-		return problemAt(m.file, offset, explainSyntax(source, err))
-	}
-	if line := secondDocument(source); line > 0 {
-		return &Problem{File: m.file, Line: offset + line, Message: "another document begins here; put a line with only --- before it"}
+	encoded, problem := toJSON(source)
+	if problem != nil {
+		return problem.in(m.file, offset)
 	}
 	var list struct {
 		Kind  string            `json:"kind"`
@@ -99,18 +73,6 @@ func (m *Manifests) add(source string, offset int) error {
 		m.objects = append(m.objects, manifest{encoded, source, offset, ""})
 	}
 	return nil
-}
-
-// problemAt turns an error that may name a line of a document into a Problem with the line of the file.
-func problemAt(file string, offset int, err error) *Problem {
-	message, line := err.Error(), 1
-	if found := yamlLine.FindStringSubmatchIndex(message); found != nil {
-		line, _ = strconv.Atoi(message[found[2]:found[3]])
-		if message, _, _ = strings.Cut(message[found[1]:], "\n"); countedFromZero.MatchString(message) {
-			line++
-		}
-	}
-	return &Problem{File: file, Line: offset + line, Message: strings.TrimPrefix(message, "yaml: ")}
 }
 
 // Command applies the objects.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -49,20 +47,17 @@ type Scenario struct {
 
 // Parse reads a scenario from YAML or JSON. A command that only names a file gets that file's objects.
 func Parse(data []byte) (Scenario, error) {
-	text, err := decodeText(data)
-	if err != nil {
-		return Scenario{}, err
+	text, problem := decodeText(data)
+	if problem != nil {
+		return Scenario{}, problem
+	}
+	encoded, problem := toJSON(text)
+	if problem != nil {
+		return Scenario{}, problem
 	}
 	var header struct {
 		Version int    `json:"version"`
 		Kind    string `json:"kind"`
-	}
-	encoded := []byte(text)
-	// JSON is read as it is: YAML forbids some characters that a JSON string may hold.
-	if !json.Valid(encoded) {
-		if encoded, err = yaml.YAMLToJSONStrict(encoded); err != nil {
-			return Scenario{}, err
-		}
 	}
 	switch err := json.Unmarshal(encoded, &header); {
 	case err != nil:

@@ -128,6 +128,8 @@ func TestProblemsHaveTheirLines(t *testing.T) {
 		cause        string
 	}{
 		{"    image: nginx", "     image: nginx", 17, "mapping values are not allowed"},
+		{"  name: two", "  name：two\n  labels: {}", 13, "full-width colon"},
+		{"  name: two", "  name:\u00a0two\n  labels: {}", 13, "non-breaking"},
 		{"    ports:", "   ports:", 18, "did not find expected"},
 		{"  name: two", "\tname: two", 13, "has a tab"},
 		{"  name: two", "  name: two\n  name: three", 14, `key "name" already set`},

@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -12,14 +11,14 @@ import (
 )
 
 // decodeText reads a file as editors save it: UTF-8, or UTF-16 with a byte-order mark, with any line endings.
-func decodeText(data []byte) (string, error) {
+func decodeText(data []byte) (string, *Problem) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	if err != nil {
-		return "", err
+		return "", &Problem{Message: err.Error()}
 	}
 	for number, line := range bytes.Split(decoded, []byte("\n")) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return "", fmt.Errorf("line %d: this is not UTF-8 text; save the file as UTF-8", number+1)
+			return "", &Problem{Line: number + 1, Message: "this is not UTF-8 text; save the file as UTF-8"}
 		}
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), nil
