@@ -9,12 +9,10 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -67,6 +65,10 @@ func (k *Of[S, T]) apply(w *sim.World, manifest map[string]any) (Applied, error)
 	}
 	verb := "created"
 	if current, found := k.rows.Get(w, Key(object)); !found {
+		if status := fieldOf(object, "Status"); status.IsValid() && !k.rules.bornWithStatus {
+			status.SetZero()
+		}
+		object.SetManagedFields(nil)
 		err = k.Create(w, object)
 	} else {
 		verb, err = k.merge(w, current, wanted)
@@ -139,7 +141,7 @@ func (k *Of[S, T]) Patch(w *sim.World, key string, patch []byte) (changed bool, 
 	if err != nil {
 		return false, err
 	}
-	if err := k.prepareUpdate(object, old); err != nil {
+	if err := k.prepareUpdate(w, object, old); err != nil {
 		return false, err
 	}
 	if equality.Semantic.DeepEqual(object, old) {
@@ -159,7 +161,7 @@ func mergePatch(object model.Object, patch []byte) (patched []byte, err error) {
 	return strategicpatch.StrategicMergePatch(mustJSON(object), patch, object)
 }
 
-func (k *Of[S, T]) prepareUpdate(object, old T) error {
+func (k *Of[S, T]) prepareUpdate(w *sim.World, object, old T) error {
 	if version := object.GetResourceVersion(); version != "" && version != old.GetResourceVersion() {
 		stale := errors.New("the object has been modified; please apply your changes to the latest version and try again")
 		return apierrors.NewConflict(k.groupResource(), old.GetName(), stale)
@@ -176,17 +178,8 @@ func (k *Of[S, T]) prepareUpdate(object, old T) error {
 		object.SetDeletionTimestamp(old.GetDeletionTimestamp())
 		object.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
 	}
-	if k.rules.defaults != nil {
-		k.rules.defaults(object)
-	}
-	if k.rules.carryOver != nil && k.rules.carryOver(object, old) {
-		object.SetGeneration(old.GetGeneration() + 1)
-	}
-	problems := append(k.problems(object), apivalidation.ValidateObjectMetaAccessorUpdate(object, old, field.NewPath("metadata"))...)
-	if k.rules.validateUpdate != nil {
-		problems = append(problems, k.rules.validateUpdate(object, old)...)
-	}
-	return k.invalid(old, withoutRepeats(problems))
+	k.setDefaults(object)
+	return k.admitUpdate(w, object, old)
 }
 
 func (k *Of[S, T]) warnings(object T) []model.Warning {

@@ -2,9 +2,9 @@ package api
 
 import (
 	"fmt"
+	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -16,19 +16,18 @@ import (
 
 // Deployments roll ReplicaSets out.
 var Deployments = define(apps, "deployments", namespaced, rules[*appsv1.Deployment]{
-	defaults: defaultDeployment,
-	admit: func(_ *sim.World, d *appsv1.Deployment) error {
-		d.Generation, d.Status = 1, appsv1.DeploymentStatus{}
+	defaults:    defaultDeployment,
+	generations: true,
+	prepare: func(_ *sim.World, d, old *appsv1.Deployment) error {
+		// Annotations count, because they are copied to the ReplicaSets.
+		if old != nil && !maps.Equal(d.Annotations, old.Annotations) {
+			d.Generation = old.Generation + 1
+		}
 		return nil
 	},
 	validate: validateDeployment,
 	validateUpdate: func(d, old *appsv1.Deployment) field.ErrorList {
 		return apivalidation.ValidateImmutableField(d.Spec.Selector, old.Spec.Selector, field.NewPath("spec", "selector"))
-	},
-	carryOver: func(d, old *appsv1.Deployment) bool {
-		d.Status = old.Status
-		// Annotations count, because they are copied to the ReplicaSets.
-		return !equality.Semantic.DeepEqual(d.Spec, old.Spec) || !equality.Semantic.DeepEqual(d.Annotations, old.Annotations)
 	},
 	unsimulated: func(d *appsv1.Deployment) []string {
 		return unsimulatedInPod(&d.Spec.Template.Spec, "spec.template.spec")

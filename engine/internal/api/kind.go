@@ -11,28 +11,10 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
-
-// rules are what sets one kind apart. Each may be nil.
-type rules[T model.Object] struct {
-	validName apivalidation.ValidateNameFunc
-	defaults  func(object T)
-	// admit runs on creation. It resets the status, fills in what admission plugins add, and may refuse.
-	admit          func(w *sim.World, object T) error
-	validate       func(object T) field.ErrorList
-	validateUpdate func(object, old T) field.ErrorList
-	// carryOver keeps the old status in an update from outside, and reports whether the generation moves on.
-	carryOver func(object, old T) bool
-	// grace is how many seconds a deleted object is given; requested may be nil.
-	grace func(object T, requested *int64) int64
-	// unsimulated lists the fields that are set and have no behaviour here.
-	unsimulated func(object T) []string
-	columns     []column[T]
-}
 
 // Kind is one kind of object, for callers that do not know which.
 type Kind interface {

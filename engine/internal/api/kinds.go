@@ -1,18 +1,17 @@
 package api
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	v1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -31,8 +30,10 @@ var (
 )
 
 // Kinds lists every kind that the API serves.
-var Kinds = []Kind{
-	Pods, ReplicaSets, Deployments, Nodes, Events, Leases, namespaces,
+var Kinds = slices.Concat(workloadKinds, otherKinds)
+
+var otherKinds = []Kind{
+	Nodes, Events, Leases, namespaces,
 
 	serviceAccounts,
 	storageClasses,
@@ -41,13 +42,6 @@ var Kinds = []Kind{
 	stored[v1.Secret](core, "secrets", namespaced),
 	stored[v1.PersistentVolume](core, "persistentvolumes", clusterScoped, "pv"),
 	stored[v1.PersistentVolumeClaim](core, "persistentvolumeclaims", namespaced, "pvc"),
-	stored[v1.ResourceQuota](core, "resourcequotas", namespaced, "quota"),
-	stored[v1.LimitRange](core, "limitranges", namespaced, "limits"),
-	stored[v1.ReplicationController](core, "replicationcontrollers", namespaced, "rc"),
-	stored[appsv1.StatefulSet](apps, "statefulsets", namespaced, "sts"),
-	stored[appsv1.DaemonSet](apps, "daemonsets", namespaced, "ds"),
-	stored[batchv1.Job](batchv1.SchemeGroupVersion, "jobs", namespaced),
-	stored[batchv1.CronJob](batchv1.SchemeGroupVersion, "cronjobs", namespaced, "cj"),
 	stored[autoscalingv2.HorizontalPodAutoscaler](autoscalingv2.SchemeGroupVersion, "horizontalpodautoscalers", namespaced, "hpa"),
 	stored[autoscalingv1.HorizontalPodAutoscaler](autoscalingv1.SchemeGroupVersion, "horizontalpodautoscalers", namespaced),
 	stored[policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespaced, "pdb"),
@@ -55,8 +49,6 @@ var Kinds = []Kind{
 	stored[networkingv1.NetworkPolicy](networkingv1.SchemeGroupVersion, "networkpolicies", namespaced, "netpol"),
 	stored[networkingv1.Ingress](networkingv1.SchemeGroupVersion, "ingresses", namespaced, "ing"),
 	stored[networkingv1.IngressClass](networkingv1.SchemeGroupVersion, "ingressclasses", clusterScoped),
-	stored[schedulingv1.PriorityClass](schedulingv1.SchemeGroupVersion, "priorityclasses", clusterScoped, "pc"),
-	stored[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, "runtimeclasses", clusterScoped),
 	stored[rbacv1.Role](rbac, "roles", namespaced),
 	stored[rbacv1.RoleBinding](rbac, "rolebindings", namespaced),
 	stored[rbacv1.ClusterRole](rbac, "clusterroles", clusterScoped),

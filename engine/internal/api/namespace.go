@@ -16,14 +16,14 @@ var namespaces = define(core, "namespaces", clusterScoped, rules[*v1.Namespace]{
 			metav1.SetMetaDataLabel(&namespace.ObjectMeta, v1.LabelMetadataName, namespace.Name)
 		}
 	},
-	admit: func(_ *sim.World, namespace *v1.Namespace) error {
+	prepare: func(_ *sim.World, namespace, old *v1.Namespace) error {
+		if old != nil {
+			namespace.Spec = old.Spec
+			return nil
+		}
 		namespace.Spec.Finalizers = []v1.FinalizerName{v1.FinalizerKubernetes}
 		namespace.Status = v1.NamespaceStatus{Phase: v1.NamespaceActive}
 		return nil
-	},
-	carryOver: func(namespace, old *v1.Namespace) bool {
-		namespace.Spec, namespace.Status = old.Spec, old.Status
-		return false
 	},
 }, "ns")
 

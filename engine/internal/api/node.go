@@ -21,17 +21,14 @@ var Nodes = define(core, "nodes", clusterScoped, rules[*v1.Node]{
 		}
 	},
 	// A node takes no Pods until its kubelet has reported it Ready.
-	admit: func(_ *sim.World, node *v1.Node) error {
-		if taint := (v1.Taint{Key: v1.TaintNodeNotReady, Effect: v1.TaintEffectNoSchedule}); !HasTaint(node, taint) {
+	admit: func(_ *sim.World, node, old *v1.Node) error {
+		if taint := (v1.Taint{Key: v1.TaintNodeNotReady, Effect: v1.TaintEffectNoSchedule}); old == nil && !HasTaint(node, taint) {
 			node.Spec.Taints = append(node.Spec.Taints, taint)
 		}
 		return nil
 	},
-	validate: validateNode,
-	carryOver: func(node, old *v1.Node) bool {
-		node.Status = old.Status
-		return false
-	},
+	validate:       validateNode,
+	bornWithStatus: true,
 	columns: []column[*v1.Node]{
 		nameColumn[*v1.Node](),
 		{name: "Status", cell: func(node *v1.Node, _ model.Time) any { return nodeStatusWord(node) }},

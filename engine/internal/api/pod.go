@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubectl/pkg/util/qos"
 
@@ -19,13 +18,10 @@ var Pods = define(core, "pods", namespaced, rules[*v1.Pod]{
 	admit:          admitPod,
 	validate:       func(pod *v1.Pod) field.ErrorList { return validatePodSpec(&pod.Spec, field.NewPath("spec")) },
 	validateUpdate: validatePodUpdate,
-	carryOver: func(pod, old *v1.Pod) bool {
-		pod.Status = old.Status
-		return !equality.Semantic.DeepEqual(pod.Spec, old.Spec)
-	},
-	grace:       podGrace,
-	unsimulated: func(pod *v1.Pod) []string { return unsimulatedInPod(&pod.Spec, "spec") },
-	columns:     podColumns,
+	generations:    true,
+	grace:          podGrace,
+	unsimulated:    func(pod *v1.Pod) []string { return unsimulatedInPod(&pod.Spec, "spec") },
+	columns:        podColumns,
 }, "po")
 
 const (
@@ -52,11 +48,8 @@ var tokenSource = &v1.ProjectedVolumeSource{
 	},
 }
 
-func admitPod(w *sim.World, pod *v1.Pod) error {
+func admitPod(w *sim.World, pod, old *v1.Pod) error {
 	spec := &pod.Spec
-	if err := admitServiceAccount(w, pod); err != nil {
-		return err
-	}
 	for _, key := range []string{v1.TaintNodeNotReady, v1.TaintNodeUnreachable} {
 		covered := slices.ContainsFunc(spec.Tolerations, func(t v1.Toleration) bool {
 			return (t.Key == key || t.Key == "") && (t.Effect == v1.TaintEffectNoExecute || t.Effect == "")
@@ -68,11 +61,13 @@ func admitPod(w *sim.World, pod *v1.Pod) error {
 			})
 		}
 	}
+	if old != nil {
+		return nil
+	}
 	setDefault(&spec.Priority, new(int32))
 	setDefault(&spec.PreemptionPolicy, new(v1.PreemptLowerPriority))
-	pod.Generation = 1
 	pod.Status = v1.PodStatus{Phase: v1.PodPending, QOSClass: qos.ComputePodQOS(pod)}
-	return nil
+	return admitServiceAccount(w, pod)
 }
 
 func admitServiceAccount(w *sim.World, pod *v1.Pod) error {

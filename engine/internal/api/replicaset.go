@@ -5,14 +5,12 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -22,10 +20,7 @@ var ReplicaSets = define(apps, "replicasets", namespaced, rules[*appsv1.ReplicaS
 		setDefault(&set.Spec.Replicas, new(int32(1)))
 		defaultPodSpec(&set.Spec.Template.Spec)
 	},
-	admit: func(_ *sim.World, set *appsv1.ReplicaSet) error {
-		set.Generation, set.Status = 1, appsv1.ReplicaSetStatus{}
-		return nil
-	},
+	generations: true,
 	validate: func(set *appsv1.ReplicaSet) field.ErrorList {
 		var p problems
 		p.replicated(*set.Spec.Replicas, set.Spec.Selector, &set.Spec.Template)
@@ -34,10 +29,6 @@ var ReplicaSets = define(apps, "replicasets", namespaced, rules[*appsv1.ReplicaS
 	},
 	validateUpdate: func(set, old *appsv1.ReplicaSet) field.ErrorList {
 		return apivalidation.ValidateImmutableField(set.Spec.Selector, old.Spec.Selector, field.NewPath("spec", "selector"))
-	},
-	carryOver: func(set, old *appsv1.ReplicaSet) bool {
-		set.Status = old.Status
-		return !equality.Semantic.DeepEqual(set.Spec, old.Spec)
 	},
 	unsimulated: func(set *appsv1.ReplicaSet) []string {
 		return unsimulatedInPod(&set.Spec.Template.Spec, "spec.template.spec")

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -58,34 +56,6 @@ func Now(w *sim.World) metav1.Time { return Stamp(w.Now()) }
 // Stamp is t as API objects give it, in whole seconds.
 func Stamp(t model.Time) metav1.Time { return metav1.NewTime(t.Stamp().Truncate(time.Second)) }
 
-// Create defaults, admits, validates and stores object, which the caller must share with nothing.
-func (k *Of[S, T]) Create(w *sim.World, object T) error {
-	k.identify(w, object)
-	if k.resource.Namespaced && !namespaces.rows.Has(w, object.GetNamespace()) {
-		return apierrors.NewNotFound(namespaces.groupResource(), object.GetNamespace())
-	}
-	if k.rules.defaults != nil {
-		k.rules.defaults(object)
-	}
-	if k.rules.admit != nil {
-		if err := k.rules.admit(w, object); err != nil {
-			return apierrors.NewForbidden(k.groupResource(), object.GetName(), err)
-		}
-	}
-	if err := k.invalid(object, k.problems(object)); err != nil {
-		return err
-	}
-	if k.rows.Has(w, Key(object)) {
-		return apierrors.NewAlreadyExists(k.groupResource(), object.GetName())
-	}
-	if ObjectCount(w) >= w.Limits.Objects {
-		full := fmt.Errorf("this simulated cluster holds at most %d objects (a limit of kubestep, not of Kubernetes)", w.Limits.Objects)
-		return apierrors.NewForbidden(k.groupResource(), object.GetName(), full)
-	}
-	k.put(w, object)
-	return nil
-}
-
 // identify fills in the metadata that the server owns.
 func (k *Of[S, T]) identify(w *sim.World, object T) {
 	object.GetObjectKind().SetGroupVersionKind(k.resource.GroupVersionKind)
@@ -109,24 +79,6 @@ func (k *Of[S, T]) identify(w *sim.World, object T) {
 	object.SetGeneration(0)
 	object.SetDeletionTimestamp(nil)
 	object.SetDeletionGracePeriodSeconds(nil)
-	object.SetManagedFields(nil)
-}
-
-func (k *Of[S, T]) problems(object T) field.ErrorList {
-	problems := apivalidation.ValidateObjectMetaAccessor(object, k.resource.Namespaced, k.rules.validName, field.NewPath("metadata"))
-	// Labels are checked in map order; sorting keeps the message the same from run to run.
-	sortProblems(problems)
-	if k.rules.validate != nil {
-		problems = append(problems, k.rules.validate(object)...)
-	}
-	return problems
-}
-
-func (k *Of[S, T]) invalid(object T, problems field.ErrorList) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	return apierrors.NewInvalid(k.resource.GroupKind(), object.GetName(), problems)
 }
 
 // Update stores a shallow copy of object that change has altered, and returns it.
@@ -146,7 +98,8 @@ func (k *Of[S, T]) Edit(w *sim.World, object model.Object, change func(model.Obj
 // put stores object under a new version, or removes it if nothing holds up its deletion any more.
 func (k *Of[S, T]) put(w *sim.World, object T) {
 	key := Key(object)
-	if grace := object.GetDeletionGracePeriodSeconds(); grace != nil && *grace == 0 && len(object.GetFinalizers()) == 0 {
+	grace := object.GetDeletionGracePeriodSeconds()
+	if grace != nil && *grace == 0 && len(object.GetFinalizers()) == 0 && (k.rules.held == nil || !k.rules.held(object)) {
 		k.remove(w, key)
 		return
 	}
@@ -199,6 +152,12 @@ func (k *Of[S, T]) Delete(w *sim.World, key string, options Deletion) error {
 	object, found := k.rows.Get(w, key)
 	if !found {
 		return k.notFound(key)
+	}
+	if k.rules.deleting != nil {
+		object = new(*object)
+		if err := k.rules.deleting(w, object); err != nil {
+			return k.forbidden(object.GetName(), err)
+		}
 	}
 	var grace int64
 	if k.rules.grace != nil {
