@@ -10,7 +10,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/validation/path"
@@ -37,14 +36,13 @@ var otherKinds = []Kind{
 
 	serviceAccounts,
 	storageClasses,
-	stored[v1.Service](core, "services", namespaced, "svc"),
+	Services, DisruptionBudgets,
 	stored[v1.ConfigMap](core, "configmaps", namespaced, "cm"),
 	stored[v1.Secret](core, "secrets", namespaced),
 	stored[v1.PersistentVolume](core, "persistentvolumes", clusterScoped, "pv"),
 	stored[v1.PersistentVolumeClaim](core, "persistentvolumeclaims", namespaced, "pvc"),
 	stored[autoscalingv2.HorizontalPodAutoscaler](autoscalingv2.SchemeGroupVersion, "horizontalpodautoscalers", namespaced, "hpa"),
 	stored[autoscalingv1.HorizontalPodAutoscaler](autoscalingv1.SchemeGroupVersion, "horizontalpodautoscalers", namespaced),
-	stored[policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespaced, "pdb"),
 	stored[discoveryv1.EndpointSlice](discoveryv1.SchemeGroupVersion, "endpointslices", namespaced),
 	stored[networkingv1.NetworkPolicy](networkingv1.SchemeGroupVersion, "networkpolicies", namespaced, "netpol"),
 	stored[networkingv1.Ingress](networkingv1.SchemeGroupVersion, "ingresses", namespaced, "ing"),
@@ -61,6 +59,11 @@ func stored[S any, T pointerTo[S]](version schema.GroupVersion, plural string, s
 	if version == rbac {
 		r.validName = path.ValidatePathSegmentName
 	}
+	return storedWith(version, plural, scope, r, shortNames...)
+}
+
+// storedWith defines a kind that the API server knows well, and on which nothing else acts.
+func storedWith[S any, T pointerTo[S]](version schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[S, T] {
 	kind := define(version, plural, scope, r, shortNames...)
 	kind.resource.Simulated = false
 	return kind
