@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
@@ -120,14 +118,4 @@ func (s *server) apply(w http.ResponseWriter, r *http.Request, id string) error 
 		lines = append(lines, problem.Error())
 	}
 	return &refusal{status: refusalOf(err).status, Message: strings.Join(lines, "\n"), Problems: problems}
-}
-
-func (s *server) saveFile(w http.ResponseWriter, r *http.Request, id string) error {
-	text, err := io.ReadAll(r.Body)
-	if err != nil {
-		return err
-	}
-	return s.drive(w, r, id, func(l *lab.Lab) (model.Outcome, error) {
-		return model.Outcome{}, l.SaveFile(chi.URLParam(r, "file"), string(text))
-	})
 }

@@ -1,44 +1,79 @@
 import { callLab, type Problem, type Refusal } from "./api";
 import { config, say } from "./config";
 import { create, element } from "./dom";
+import { fetchFiles, files, flushFiles, writeFile } from "./files";
 import { select } from "./panels";
-import { toastError } from "./toast";
 
 interface Applied {
   lines?: string[];
   warnings?: { object: { kind: string; name: string }; field?: string }[];
 }
 
-const ownFile = "mine.yaml";
-const saveDelay = 400;
-/** Browsers let a request outlive its page only if it is small. */
-const largestParting = 16_000;
+export { flushFiles };
 
-const files = new Map(Object.entries({ [ownFile]: "", ...config.files }));
+const ownFile = "mine.yaml";
+
 let current = ownFile;
 let numbering = 0;
-let saving: number | undefined;
+/** Ends the editing of a text that is not one of the files. */
+let finish: ((text?: string) => void) | undefined;
 
 const area = () => element<HTMLTextAreaElement>("yaml");
 
 export function startEditor(): void {
-  element("add").addEventListener("click", () => {
-    select("");
-    element("editor").hidden = false;
-    area().focus();
-  });
+  element("add").addEventListener("click", reveal);
   element("apply").addEventListener("click", apply);
+  element("once-save").addEventListener("click", () => finish?.(area().value));
+  element("once-cancel").addEventListener("click", () => finish?.());
+  new MutationObserver(() => element("editor").hidden && finish?.()).observe(element("editor"), {
+    attributeFilter: ["hidden"],
+  });
   area().addEventListener("input", edited);
   area().addEventListener("scroll", () => element("gutter").scrollTo(0, area().scrollTop));
   area().addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) void apply();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element(finish ? "once-save" : "apply").click();
   });
-  addEventListener("pagehide", save);
   for (const [kind, text] of Object.entries(config.examples)) {
     const name = `${kind.toLowerCase()}.yaml`;
     element("examples").append(button(kind, () => open(name, text)));
   }
   open(ownFile);
+}
+
+/** Fetches the lab's files again, and keeps typing that is not saved yet. */
+export async function refreshFiles(): Promise<void> {
+  await fetchFiles();
+  if (finish) return;
+  if ((files.get(current) ?? "") === area().value) listFiles();
+  else open(current);
+}
+
+/** Opens a text that is not one of the files. Resolves to the saved text, or to undefined if it is not saved. */
+export function editOnce(title: string, text: string, signal: AbortSignal): Promise<string | undefined> {
+  if (signal.aborted) return Promise.resolve(undefined);
+  finish?.();
+  return new Promise((resolve) => {
+    const abort = () => finish?.();
+    signal.addEventListener("abort", abort);
+    finish = (saved) => {
+      finish = undefined;
+      signal.removeEventListener("abort", abort);
+      element("editor").hidden = true;
+      element("editor").classList.remove("once");
+      open(current);
+      resolve(saved);
+    };
+    element("once-title").textContent = title;
+    element("editor").classList.add("once");
+    show(text);
+    reveal();
+  });
+}
+
+function reveal(): void {
+  select("");
+  element("editor").hidden = false;
+  area().focus();
 }
 
 function button(label: string, act: () => void, className = ""): HTMLButtonElement {
@@ -49,42 +84,38 @@ function button(label: string, act: () => void, className = ""): HTMLButtonEleme
 
 /** Shows a file. One that is missing or empty begins as the given text. */
 function open(name: string, text = ""): void {
-  void save();
   current = name;
-  area().value = files.get(name) || text;
-  files.set(name, area().value);
-  element("files").replaceChildren(
-    ...[...files.keys()].map((file) =>
-      Object.assign(
-        button(file, () => open(file)),
-        { ariaPressed: String(file === name) },
-      ),
-    ),
-  );
+  if (text && !files.get(name)) writeFile(name, text);
+  listFiles();
+  show(files.get(name) ?? "");
+}
+
+function show(text: string): void {
+  area().value = text;
   element("results").replaceChildren();
   numberLines([]);
 }
 
-function edited(): void {
-  files.set(current, area().value);
-  cancelAnimationFrame(numbering);
-  numbering = requestAnimationFrame(() => numberLines([]));
-  clearTimeout(saving);
-  saving = setTimeout(save, saveDelay);
+function listFiles(): void {
+  element("files").replaceChildren(
+    ...[...new Set([...files.keys(), current])].map((file) =>
+      Object.assign(
+        button(file, () => open(file)),
+        { ariaPressed: String(file === current) },
+      ),
+    ),
+  );
 }
 
-async function save(): Promise<void> {
-  if (saving === undefined) return;
-  clearTimeout(saving);
-  saving = undefined;
-  const body = files.get(current) ?? "";
-  const init = { method: "PUT", body, keepalive: body.length < largestParting };
-  await callLab(`files/${encodeURIComponent(current)}`, init).catch(toastError);
+function edited(): void {
+  if (!finish) writeFile(current, area().value);
+  cancelAnimationFrame(numbering);
+  numbering = requestAnimationFrame(() => numberLines([]));
 }
 
 async function apply(): Promise<void> {
   edited();
-  await save();
+  await flushFiles();
   const results = element("results");
   try {
     const applied = await callLab<Applied>(`apply?file=${encodeURIComponent(current)}`, { body: area().value });

@@ -3,10 +3,7 @@ package lab
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -15,11 +12,6 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/storage"
 	"github.com/kubestep/kubestep/web"
-)
-
-const (
-	mostFiles     = 64
-	mostFileBytes = 4 << 20
 )
 
 // Lab is one person's live scenario. Its methods may be called only from within Hub.Do.
@@ -81,35 +73,6 @@ func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 		l.holdForReading()
 	}
 	return outcome, err
-}
-
-var fileName = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
-
-// SaveFile keeps a file with the lab. An empty one is removed.
-func (l *Lab) SaveFile(name, text string) error {
-	if !fileName.MatchString(name) {
-		return fmt.Errorf("%q is not a file name: use up to 100 letters, digits, dots, dashes and underscores", name)
-	}
-	if l.scenario.Files[name] == text {
-		return nil
-	}
-	scenario, size := l.scenario, 0
-	scenario.Files = map[string]string{}
-	maps.Copy(scenario.Files, l.scenario.Files)
-	if scenario.Files[name] = text; text == "" {
-		delete(scenario.Files, name)
-	}
-	for _, text := range scenario.Files {
-		size += len(text)
-	}
-	if len(scenario.Files) > mostFiles || size > mostFileBytes {
-		return fmt.Errorf("a lab holds at most %d files, of %d MiB in all", mostFiles, mostFileBytes>>20)
-	}
-	if err := l.store.SaveScenario(l.id, scenario); err != nil {
-		return err
-	}
-	l.scenario = scenario
-	return nil
 }
 
 // WritePanel writes a panel of the page.
