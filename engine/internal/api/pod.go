@@ -1,10 +1,11 @@
 package api
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubectl/pkg/util/qos"
 
@@ -16,6 +17,8 @@ import (
 var Pods = define(core, "pods", namespaced, rules[*v1.Pod]{
 	defaults:       defaultPod,
 	admit:          admitPod,
+	prepare:        preparePod,
+	approve:        approvePod,
 	validate:       func(pod *v1.Pod) field.ErrorList { return validatePodSpec(&pod.Spec, field.NewPath("spec")) },
 	validateUpdate: validatePodUpdate,
 	generations:    true,
@@ -24,77 +27,70 @@ var Pods = define(core, "pods", namespaced, rules[*v1.Pod]{
 	columns:        podColumns,
 }, "po")
 
-const (
-	defaultServiceAccount    = "default"
-	defaultTolerationSeconds = 300
-	tokenVolumePrefix        = "kube-api-access-"
-	tokenMountPath           = "/var/run/secrets/kubernetes.io/serviceaccount"
-	// longestWait, a century in seconds, keeps deadlines within what a timestamp can hold.
-	longestWait = 100 * 365 * 24 * 60 * 60
-)
+// longestWait, a century in seconds, keeps deadlines within what a timestamp can hold.
+const longestWait = 100 * 365 * 24 * 60 * 60
 
-// tokenSource is the same for every Pod, so they share it.
-var tokenSource = &v1.ProjectedVolumeSource{
-	DefaultMode: new(v1.ProjectedVolumeSourceDefaultMode),
-	Sources: []v1.VolumeProjection{
-		{ServiceAccountToken: &v1.ServiceAccountTokenProjection{ExpirationSeconds: new(int64(3607)), Path: "token"}},
-		{ConfigMap: &v1.ConfigMapProjection{
-			LocalObjectReference: v1.LocalObjectReference{Name: "kube-root-ca.crt"},
-			Items:                []v1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}},
-		}},
-		{DownwardAPI: &v1.DownwardAPIProjection{Items: []v1.DownwardAPIVolumeFile{
-			{Path: "namespace", FieldRef: &v1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.namespace"}},
-		}}},
-	},
-}
-
-func admitPod(w *sim.World, pod, old *v1.Pod) error {
-	spec := &pod.Spec
-	for _, key := range []string{v1.TaintNodeNotReady, v1.TaintNodeUnreachable} {
-		covered := slices.ContainsFunc(spec.Tolerations, func(t v1.Toleration) bool {
-			return (t.Key == key || t.Key == "") && (t.Effect == v1.TaintEffectNoExecute || t.Effect == "")
-		})
-		if !covered {
-			spec.Tolerations = append(spec.Tolerations, v1.Toleration{
-				Key: key, Operator: v1.TolerationOpExists, Effect: v1.TaintEffectNoExecute,
-				TolerationSeconds: new(int64(defaultTolerationSeconds)),
-			})
-		}
-	}
+// preparePod gives a new Pod its first status, and writes its own labels into the selectors that ask for them.
+func preparePod(w *sim.World, pod, old *v1.Pod) error {
 	if old != nil {
 		return nil
 	}
-	setDefault(&spec.Priority, new(int32))
-	setDefault(&spec.PreemptionPolicy, new(v1.PreemptLowerPriority))
 	pod.Status = v1.PodStatus{Phase: v1.PodPending, QOSClass: qos.ComputePodQOS(pod)}
-	return admitServiceAccount(w, pod)
-}
-
-func admitServiceAccount(w *sim.World, pod *v1.Pod) error {
-	spec := &pod.Spec
-	setDefault(&spec.ServiceAccountName, defaultServiceAccount)
-	spec.DeprecatedServiceAccount = spec.ServiceAccountName
-	if key := JoinKey(pod.Namespace, spec.ServiceAccountName); spec.ServiceAccountName != defaultServiceAccount && !serviceAccounts.rows.Has(w, key) {
-		return fmt.Errorf("error looking up service account %s: serviceaccount %q not found", key, spec.ServiceAccountName)
+	if len(pod.Spec.SchedulingGates) > 0 {
+		pod.Status.Conditions = []v1.PodCondition{{
+			Type: v1.PodScheduled, Status: v1.ConditionFalse, LastTransitionTime: Now(w),
+			Reason: v1.PodReasonSchedulingGated, Message: "Scheduling is blocked due to non-empty scheduling gates",
+		}}
 	}
-	if spec.AutomountServiceAccountToken != nil && !*spec.AutomountServiceAccountToken {
-		return nil
+	for _, term := range affinityTerms(pod.Spec.Affinity, nil) {
+		narrow(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn, pod.Labels)
+		narrow(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn, pod.Labels)
 	}
-	name, mounted := tokenVolumePrefix+w.Suffix("token", string(pod.UID)), false
-	for container := range containersOf(spec) {
-		if !slices.ContainsFunc(container.VolumeMounts, IsTokenMount) {
-			container.VolumeMounts = append(container.VolumeMounts, v1.VolumeMount{Name: name, ReadOnly: true, MountPath: tokenMountPath})
-			mounted = true
-		}
-	}
-	if mounted {
-		spec.Volumes = append(spec.Volumes, v1.Volume{Name: name, VolumeSource: v1.VolumeSource{Projected: tokenSource}})
+	for _, constraint := range pod.Spec.TopologySpreadConstraints {
+		narrow(constraint.LabelSelector, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn, pod.Labels)
 	}
 	return nil
 }
 
-// IsTokenMount reports whether a mount is that of the service account's token.
-func IsTokenMount(mount v1.VolumeMount) bool { return mount.MountPath == tokenMountPath }
+func narrow(selector *metav1.LabelSelector, keys []string, operator metav1.LabelSelectorOperator, own map[string]string) {
+	for _, key := range keys {
+		if value, labelled := own[key]; labelled && selector != nil {
+			selector.MatchExpressions = append(selector.MatchExpressions,
+				metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+		}
+	}
+}
+
+// affinityTerms visits the terms of Pod affinity and anti-affinity, each with its path below that of the affinity.
+func affinityTerms(affinity *v1.Affinity, path *field.Path) iter.Seq2[*field.Path, *v1.PodAffinityTerm] {
+	return func(yield func(*field.Path, *v1.PodAffinityTerm) bool) {
+		if affinity == nil {
+			return
+		}
+		for i, rules := range []*v1.PodAffinity{affinity.PodAffinity, (*v1.PodAffinity)(affinity.PodAntiAffinity)} {
+			if rules == nil {
+				continue
+			}
+			at := path.Child([]string{"podAffinity", "podAntiAffinity"}[i])
+			for j := range rules.RequiredDuringSchedulingIgnoredDuringExecution {
+				if !yield(at.Child(requiredTerms).Index(j), &rules.RequiredDuringSchedulingIgnoredDuringExecution[j]) {
+					return
+				}
+			}
+			for j := range rules.PreferredDuringSchedulingIgnoredDuringExecution {
+				term := &rules.PreferredDuringSchedulingIgnoredDuringExecution[j].PodAffinityTerm
+				if !yield(at.Child(preferredTerms).Index(j).Child("podAffinityTerm"), term) {
+					return
+				}
+			}
+		}
+	}
+}
+
+const (
+	requiredTerms  = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
+)
 
 // podGrace is zero for a Pod that has nothing running to stop.
 func podGrace(pod *v1.Pod, requested *int64) int64 {

@@ -19,8 +19,6 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 	affinity := spec.Affinity
 	note(affinity != nil && affinity.PodAffinity != nil, "affinity.podAffinity")
 	note(affinity != nil && affinity.PodAntiAffinity != nil, "affinity.podAntiAffinity")
-	note(spec.PriorityClassName != "", "priorityClassName")
-	note(spec.RuntimeClassName != nil, "runtimeClassName")
 	note(len(spec.SchedulingGates) > 0, "schedulingGates")
 	note(len(spec.ReadinessGates) > 0, "readinessGates")
 	note(len(spec.ResourceClaims) > 0, "resourceClaims")

@@ -4,13 +4,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
-	nodev1 "k8s.io/api/node/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 )
 
 // workloadKinds are Pods, what makes them, and what their admission reads.
 var workloadKinds = []Kind{
-	Pods, ReplicaSets, Deployments,
+	Pods, ReplicaSets, Deployments, PriorityClasses, RuntimeClasses,
 	stored[v1.ResourceQuota](core, "resourcequotas", namespaced, "quota"),
 	stored[v1.LimitRange](core, "limitranges", namespaced, "limits"),
 	stored[v1.ReplicationController](core, "replicationcontrollers", namespaced, "rc"),
@@ -18,6 +16,4 @@ var workloadKinds = []Kind{
 	stored[appsv1.DaemonSet](apps, "daemonsets", namespaced, "ds"),
 	stored[batchv1.Job](batchv1.SchemeGroupVersion, "jobs", namespaced),
 	stored[batchv1.CronJob](batchv1.SchemeGroupVersion, "cronjobs", namespaced, "cj"),
-	stored[schedulingv1.PriorityClass](schedulingv1.SchemeGroupVersion, "priorityclasses", clusterScoped, "pc"),
-	stored[nodev1.RuntimeClass](nodev1.SchemeGroupVersion, "runtimeclasses", clusterScoped),
 }
