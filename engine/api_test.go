@@ -41,7 +41,7 @@ func recordedAPICases(t *testing.T, names string) []apiCase {
 }
 
 func TestDefaultsAreTheRealOnes(t *testing.T) {
-	for _, c := range recordedAPICases(t, `^valid-(pod|deployment|replicaset|namespace)$`) {
+	for _, c := range recordedAPICases(t, `^valid-(pod|deployment|replicaset|namespace|priorityclass)$`) {
 		t.Run(c.Name, func(t *testing.T) {
 			s := newStory(t)
 			s.do(applying(c.Steps[0].Stdin))
@@ -61,7 +61,7 @@ func TestDefaultsAreTheRealOnes(t *testing.T) {
 
 func TestRefusalsAreTheRealOnes(t *testing.T) {
 	// These turn on kubectl's own wording, or on kinds that are only stored.
-	others := []string{"apiversion-v1", "field-on-update", "unknown-priorityclass", "in-millibytes", "label-value-number"}
+	others := []string{"apiversion-v1", "field-on-update", "in-millibytes", "label-value-number"}
 	for _, c := range recordedAPICases(t, `^mistake-(update-)?(pod|deployment|label)-`) {
 		if slices.ContainsFunc(others, func(suffix string) bool { return strings.HasSuffix(c.Name, suffix) }) {
 			continue

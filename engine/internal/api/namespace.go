@@ -27,12 +27,15 @@ var namespaces = define(core, "namespaces", clusterScoped, rules[*v1.Namespace]{
 	},
 }, "ns")
 
-// Bootstrap creates what every cluster has: the built-in namespaces and a default StorageClass.
+// Bootstrap creates what every cluster has: the built-in namespaces and PriorityClasses, and a default StorageClass.
 func Bootstrap(w *sim.World) error {
 	for _, name := range []string{metav1.NamespaceDefault, v1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
 		if err := namespaces.Create(w, &v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); err != nil {
 			return err
 		}
+	}
+	if err := createSystemPriorityClasses(w); err != nil {
+		return err
 	}
 	return storageClasses.Create(w, &storagev1.StorageClass{
 		ObjectMeta: metav1.ObjectMeta{
