@@ -67,7 +67,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	out := bufio.NewWriter(command.OutOrStdout())
-	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == ""}
+	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == "", assumed: map[string]bool{}}
 	if r.runTo(scenario.Start); r.failure == nil {
 		r.applyFiles(o.files)
 	}

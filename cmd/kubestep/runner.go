@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
@@ -23,6 +24,8 @@ type runner struct {
 	out      io.Writer
 	narrates bool
 	failure  error
+	// assumed holds the guesses that have been warned of.
+	assumed map[string]bool
 }
 
 func (r *runner) fail(err error) { r.failure = errors.Join(r.failure, err) }
@@ -31,6 +34,7 @@ func (r *runner) runTo(until model.Moment) {
 	ctx := r.command.Context()
 	for step := r.cluster.Step(until); step != nil && ctx.Err() == nil; step = r.cluster.Step(until) {
 		r.narrate(step)
+		r.warnOfGuesses(step)
 		if step.Why.Key == "user.refused" {
 			r.fail(fmt.Errorf("the command at %s was refused: %s", step.At.Time, step.Why.Values["error"]))
 		}
@@ -43,6 +47,24 @@ func (r *runner) narrate(step *model.Step) {
 	if r.narrates && step.Weight == model.Major {
 		clock, who, sentence := web.Narrate("en", step)
 		_, _ = fmt.Fprintf(r.out, "%s  %-21s  %s\n", clock, who, sentence)
+	}
+}
+
+// warnOfGuesses names each image and command that is not modelled, when a container first starts with it.
+func (r *runner) warnOfGuesses(step *model.Step) {
+	if step.Actor.Name != model.Kubelet {
+		return
+	}
+	object, _ := r.cluster.Get(step.Subject)
+	pod, isPod := object.(*v1.Pod)
+	if !isPod {
+		return
+	}
+	for _, container := range r.cluster.Sandbox(pod).Containers {
+		if what := container.Assumed; what != "" && !r.assumed[what] {
+			r.assumed[what] = true
+			r.command.PrintErrf("Warning: %s: %q is not simulated, and is assumed to work\n", step.Subject, what)
+		}
 	}
 }
 

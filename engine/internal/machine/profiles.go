@@ -1,7 +1,9 @@
 package machine
 
 import (
+	"path"
 	"regexp"
+	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -13,11 +15,12 @@ type profile struct {
 	size int64
 	// tags matches the tags that exist. Nil stands for any.
 	tags *regexp.Regexp
-	// shell marks an image whose own command is a shell, which exits at once for want of input.
-	shell bool
 	// binary is the name of the server, for a manifest that spells the command out.
+	// An image with none runs a shell, which exits at once for want of input.
 	binary string
-	ports  []int32
+	// options are those that the image itself gives the server.
+	options []string
+	ports   []int32
 	// paths are those that answer 200; others get 404. Nil stands for all.
 	paths    []string
 	startup  model.Time
@@ -33,7 +36,8 @@ var (
 	profiles = map[string]*profile{
 		"nginx": {
 			size: 72_000_000, tags: tags(`stable|mainline|perl|otel|1(\.([12]?[0-9]|3[01])(\.\d{1,2})?)?`),
-			binary: "nginx", ports: []int32{80}, paths: indexPage, startup: 20, shutdown: 200, cpu: 1, memory: 4 * mebibyte,
+			binary: "nginx", options: []string{"-g", "daemon off;"},
+			ports: []int32{80}, paths: indexPage, startup: 20, shutdown: 200, cpu: 1, memory: 4 * mebibyte,
 		},
 		"httpd": {
 			size: 58_000_000, tags: tags(`2(\.[24](\.\d{1,2})?)?`),
@@ -44,10 +48,10 @@ var (
 			binary: "redis-server", ports: []int32{6379}, startup: 30, shutdown: 100, cpu: 2, memory: 4 * mebibyte,
 		},
 		"registry.k8s.io/pause": {size: 320_000, binary: "pause", shutdown: 10, memory: mebibyte / 4},
-		"busybox":               {size: 2_200_000, shell: true},
-		"alpine":                {size: 3_600_000, shell: true},
-		"debian":                {size: 49_000_000, shell: true},
-		"ubuntu":                {size: 30_000_000, shell: true},
+		"busybox":               {size: 2_200_000},
+		"alpine":                {size: 3_600_000},
+		"debian":                {size: 49_000_000},
+		"ubuntu":                {size: 30_000_000},
 	}
 
 	// unknownImage is assumed to be a healthy server on its declared and probed ports.
@@ -65,4 +69,15 @@ func profileOf(repository string) *profile {
 		return known
 	}
 	return unknownImage
+}
+
+// serverOptions reports whether a container runs the image's server, and with what options.
+func (p *profile) serverOptions(command, argv []string) (options []string, runsServer bool) {
+	switch {
+	case p.binary == "":
+		return nil, false
+	case len(argv) == 0, len(command) == 0 && strings.HasPrefix(argv[0], "-"):
+		return argv, true
+	}
+	return argv[1:], path.Base(argv[0]) == p.binary
 }

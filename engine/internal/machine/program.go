@@ -1,8 +1,8 @@
 package machine
 
 import (
-	"path"
 	"slices"
+	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -58,46 +58,55 @@ type Launch struct {
 
 // programFor decides what a container does. What is not modelled is assumed to work, and marked.
 func programFor(launch Launch) *program {
-	profile := launch.Image.profile
+	profile, c := launch.Image.profile, compiler{finishes: launch.Finishes}
 	argv := slices.Concat(launch.Command, launch.Args)
-	// Unless the image is known, args alone may be meant for an entry point of its own.
-	replacesCommand := len(launch.Command) > 0 || len(argv) > 0 && profile != unknownImage
-	if replacesCommand && path.Base(argv[0]) != profile.binary {
-		code, unmodelled := compileCommand(argv)
-		if unmodelled == "" {
-			return &program{code: code, memory: mebibyte / 2}
-		}
-		return assumedProgram(launch, unmodelled, launch.Finishes)
-	}
+	options, runsServer := profile.serverOptions(launch.Command, argv)
 	switch {
-	case profile.shell:
-		return &program{code: []instruction{{opExit, 0}}}
-	case profile == unknownImage:
-		return assumedProgram(launch, launch.Image.Repository, launch.Finishes)
+	// Unless the image is known, args alone may be meant for an entry point of its own.
+	case profile == unknownImage && len(launch.Command) == 0:
+		c.assume(launch.Image.Repository, true)
+	case !runsServer && len(argv) == 0:
+		// The image's own command is a shell.
+	case !runsServer:
+		c.commandLine(argv)
+	case len(options) > 0 && !slices.Equal(options, profile.options):
+		c.finishes = launch.Finishes && len(launch.Ports) == 0
+		c.assume(profile.binary+" "+strings.Join(options, " "), true)
 	case launch.Configured:
-		return assumedProgram(launch, launch.Image.Repository, false)
+		c.finishes = false
+		c.assume(launch.Image.Repository, true)
+	default:
+		return serverProgram(profile)
 	}
-	return serverProgram(profile, profile.ports)
+	return c.program(slices.Concat(launch.Ports, profile.ports))
 }
 
-func assumedProgram(launch Launch, what string, finishes bool) *program {
-	assumed := serverProgram(unknownImage, slices.Concat(launch.Ports, launch.Image.profile.ports))
-	assumed.assumed = what
-	if finishes {
-		assumed.code, assumed.onTerm = []instruction{{opSleep, int64(2 * model.Second)}, {opExit, 0}}, 1
+// program ends the code. ports are those that a command which is not modelled is assumed to serve.
+func (c *compiler) program(ports []int32) *program {
+	c.emit(opExit, -1)
+	compiled := &program{code: c.code, memory: mebibyte / 2, assumed: c.assumed}
+	if c.assumed != "" {
+		compiled.ports = ports
 	}
-	return assumed
+	if c.endsInGuess {
+		compiled.cpu, compiled.memory = unknownImage.cpu, unknownImage.memory
+		compiled.shutDownAtTerm(unknownImage)
+	}
+	return compiled
 }
 
-func serverProgram(profile *profile, ports []int32) *program {
-	return &program{
-		code: []instruction{
-			{opSleep, int64(profile.startup)}, {op: opListen}, {op: opIdle},
-			{op: opClose}, {opSleep, int64(profile.shutdown)}, {opExit, 0},
-		},
-		onTerm: 3,
-		ports:  ports, paths: profile.paths, cpu: profile.cpu, memory: profile.memory,
+func serverProgram(profile *profile) *program {
+	server := &program{
+		code:  []instruction{{opSleep, int64(profile.startup)}, {op: opListen}, {op: opIdle}},
+		ports: profile.ports, paths: profile.paths, cpu: profile.cpu, memory: profile.memory,
 	}
+	server.shutDownAtTerm(profile)
+	return server
+}
+
+func (p *program) shutDownAtTerm(profile *profile) {
+	p.onTerm = len(p.code)
+	p.code = append(p.code, instruction{op: opClose}, instruction{opSleep, int64(profile.shutdown)}, instruction{opExit, 0})
 }
 
 // crashingProgram is what a container runs under the crash-loop fault.

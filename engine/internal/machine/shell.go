@@ -1,29 +1,44 @@
 package machine
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kubestep/kubestep/engine/model"
 )
 
-const longestScript = 16 << 10
+const (
+	longestScript = 16 << 10
+	// longestSleep is as good as for ever.
+	longestSleep = 100 * 365 * 24 * model.Hour
+	// assumedTaskTime is how long a task that is not modelled takes.
+	assumedTaskTime = 2 * model.Second
+)
 
-// compiler turns a shell script into instructions. It stops at the first thing that it does not model.
+var sleepUnits = map[string]model.Time{"": model.Second, "s": model.Second, "m": model.Minute, "h": model.Hour, "d": 24 * model.Hour}
+
+// compiler turns a command into instructions. In its methods, last says that nothing follows in the script.
 type compiler struct {
-	code       []instruction
-	unmodelled string
+	// finishes is set where the container is expected to end by itself.
+	finishes bool
+
+	code []instruction
+	// assumed names the first thing that is not modelled, and guesses counts them all.
+	assumed string
+	guesses int
+	// endsInGuess is set if the last command is one of them.
+	endsInGuess bool
 }
 
-// compileCommand compiles a container's command, or names the first thing in it that is not modelled.
-func compileCommand(argv []string) (code []instruction, unmodelled string) {
-	var c compiler
+func (c *compiler) commandLine(argv []string) {
 	switch shell := path.Base(argv[0]); {
 	case !slices.Contains([]string{"sh", "bash", "ash", "dash"}, shell):
-		c.tool(argv)
+		c.tool(argv, true)
 	case len(argv) == 1:
 		// A shell with no input ends at once.
 	case len(argv) >= 3 && argv[1] == "-c":
@@ -33,10 +48,8 @@ func compileCommand(argv []string) (code []instruction, unmodelled string) {
 		}
 		c.script(script, shell)
 	default:
-		c.unmodelled = shell + " " + argv[1]
+		c.assume(shell+" "+argv[1], true)
 	}
-	c.emit(opExit, -1)
-	return c.code, c.unmodelled
 }
 
 func (c *compiler) emit(op opcode, operand int64) int {
@@ -47,80 +60,113 @@ func (c *compiler) emit(op opcode, operand int64) int {
 // land makes the jump at index go to the next instruction emitted.
 func (c *compiler) land(index int) { c.code[index].operand = int64(len(c.code)) }
 
-func (c *compiler) giveUp(what string) {
-	if c.unmodelled == "" {
-		c.unmodelled = what
+// assume stands in for a command that is not modelled. It succeeds, and opens the ports, as it may be what serves them.
+// The last command is the container's real job: a task that takes a moment, or a server.
+func (c *compiler) assume(what string, last bool) {
+	c.assumed, c.guesses, c.endsInGuess = cmp.Or(c.assumed, what), c.guesses+1, c.endsInGuess || last
+	switch {
+	case !last:
+		c.emit(opListen, 0)
+	case c.finishes:
+		c.emit(opSleep, int64(assumedTaskTime))
+	default:
+		c.emit(opSleep, int64(unknownImage.startup))
+		c.emit(opListen, 0)
+		c.emit(opIdle, 0)
 	}
+	c.emit(opStatus, 0)
 }
 
 func (c *compiler) script(text, shell string) {
-	if len(text) > longestScript {
-		c.giveUp(shell)
-		return
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		c.giveUp(shell)
-		return
-	}
-	c.statements(file.Stmts)
-}
-
-func (c *compiler) statements(statements []*syntax.Stmt) {
-	for _, statement := range statements {
-		if statement.Background || statement.Negated {
-			c.giveUp("sh")
+	if len(text) <= longestScript {
+		if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
+			c.statements(file.Stmts, true)
+			return
 		}
-		c.command(statement.Cmd)
+	}
+	c.assume(shell, true)
+}
+
+func (c *compiler) statements(statements []*syntax.Stmt, last bool) {
+	for i, statement := range statements {
+		c.statement(statement, last && i == len(statements)-1)
 	}
 }
 
-func (c *compiler) command(command syntax.Command) {
-	switch command := command.(type) {
+func (c *compiler) statement(statement *syntax.Stmt, last bool) {
+	if statement.Background || statement.Negated {
+		c.assume("sh", last)
+		return
+	}
+	switch command := statement.Cmd.(type) {
 	case *syntax.CallExpr:
-		c.call(command)
+		c.call(command, last)
 	case *syntax.Block:
-		c.statements(command.Stmts)
+		c.statements(command.Stmts, last)
 	case *syntax.BinaryCmd:
-		skip, modelled := map[syntax.BinCmdOperator]opcode{syntax.AndStmt: opJumpIfFailed, syntax.OrStmt: opJumpIfOK}[command.Op]
-		c.statements([]*syntax.Stmt{command.X})
-		if !modelled {
-			c.giveUp(command.Op.String())
-		}
-		over := c.emit(skip, 0)
-		c.statements([]*syntax.Stmt{command.Y})
-		c.land(over)
+		c.binary(command, last)
 	case *syntax.WhileClause:
-		top, leave := len(c.code), opJumpIfFailed
-		if command.Until {
-			leave = opJumpIfOK
-		}
-		c.statements(command.Cond)
-		out := c.emit(leave, 0)
-		c.statements(command.Do)
-		c.emit(opJump, int64(top))
-		c.land(out)
-		c.emit(opStatus, 0)
+		c.loop(command, last)
 	default:
-		c.giveUp("sh")
+		c.assume("sh", last)
 	}
 }
 
-func (c *compiler) call(call *syntax.CallExpr) {
+func (c *compiler) binary(command *syntax.BinaryCmd, last bool) {
+	skip, modelled := map[syntax.BinCmdOperator]opcode{syntax.AndStmt: opJumpIfFailed, syntax.OrStmt: opJumpIfOK}[command.Op]
+	if !modelled {
+		c.assume(command.Op.String(), last)
+		return
+	}
+	// In "server || exit 1" the server is the last command, as long as it works.
+	c.statement(command.X, last && command.Op == syntax.OrStmt)
+	over := c.emit(skip, 0)
+	c.statement(command.Y, last)
+	c.land(over)
+}
+
+func (c *compiler) loop(loop *syntax.WhileClause, last bool) {
+	top, guesses, leave := len(c.code), c.guesses, opJumpIfFailed
+	if loop.Until {
+		leave = opJumpIfOK
+	}
+	// A guess at the condition could keep the loop going for ever, so then the whole loop is the guess.
+	if c.statements(loop.Cond, false); c.guesses > guesses {
+		c.code = c.code[:top]
+		c.assume("sh", last)
+		return
+	}
+	out := c.emit(leave, 0)
+	c.statements(loop.Do, false)
+	c.emit(opJump, int64(top))
+	c.land(out)
+	c.emit(opStatus, 0)
+}
+
+func (c *compiler) call(call *syntax.CallExpr, last bool) {
 	if len(call.Args) == 0 {
 		c.emit(opStatus, 0)
 		return
 	}
-	// A word with quotes or expansions has no literal form; tools that need its value then give up.
+	// A word with quotes or expansions has no literal form; tools that need its value are then assumed.
 	argv := make([]string, len(call.Args))
 	for i, word := range call.Args {
 		argv[i] = word.Lit()
 	}
-	c.tool(argv)
+	c.tool(argv, last)
 }
 
-func (c *compiler) tool(argv []string) {
-	switch name, args := path.Base(argv[0]), argv[1:]; {
+func (c *compiler) tool(argv []string, last bool) {
+	if argv[0] == "" {
+		c.assume("sh", last)
+	} else if name := path.Base(argv[0]); !c.knownTool(name, argv[1:]) {
+		c.assume(name, last)
+	}
+}
+
+// knownTool compiles a command, if it is modelled with these arguments.
+func (c *compiler) knownTool(name string, args []string) bool {
+	switch {
 	case slices.Contains([]string{"true", ":", "echo", "printf", "date", "hostname", "env", "printenv"}, name):
 		c.emit(opStatus, 0)
 	case name == "false":
@@ -130,32 +176,31 @@ func (c *compiler) tool(argv []string) {
 	case name == "exit":
 		code, err := strconv.ParseUint(args[0], 10, 8)
 		if err != nil {
-			c.giveUp(name)
+			return false
 		}
 		c.emit(opExit, int64(code))
 	case name == "sleep" && len(args) == 1:
-		c.sleep(args[0])
+		return c.sleep(args[0])
 	case name == "tail" && slices.Equal(args, []string{"-f", "/dev/null"}):
 		c.emit(opIdle, 0)
-	case argv[0] == "":
-		c.giveUp("sh")
 	default:
-		c.giveUp(name)
+		return false
 	}
+	return true
 }
 
-func (c *compiler) sleep(length string) {
-	if length == "infinity" {
+func (c *compiler) sleep(text string) bool {
+	digits := strings.TrimRight(text, "smhd")
+	number, err := strconv.ParseFloat(digits, 64) // which reads "infinity" too
+	unit, known := sleepUnits[text[len(digits):]]
+	if valid := err == nil && known && number >= 0; !valid {
+		return false
+	}
+	if length := number * float64(unit); length < float64(longestSleep) {
+		c.emit(opSleep, int64(length))
+		c.emit(opStatus, 0)
+	} else {
 		c.emit(opIdle, 0)
-		return
 	}
-	if !strings.ContainsAny(length, "smh") {
-		length += "s"
-	}
-	duration, err := time.ParseDuration(length)
-	if err != nil || duration < 0 {
-		c.giveUp("sleep")
-	}
-	c.emit(opSleep, duration.Milliseconds())
-	c.emit(opStatus, 0)
+	return true
 }
