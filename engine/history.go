@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -157,6 +158,7 @@ func (h *History) Ahead() *model.Step {
 	soon, horizon := scout.Now().Time+settling, scout.horizon()+settling
 	var found *model.Step
 	for range budget {
+		task := scout.world.Next()
 		switch step := scout.Step(model.EndOf(horizon)); {
 		case step == nil:
 			return found
@@ -164,6 +166,9 @@ func (h *History) Ahead() *model.Step {
 			return step
 		case step.Weight == model.Minor && step.At.Time <= soon:
 			found, soon, horizon = step, step.At.Time+settling, scout.horizon()+settling
+		case step.Actor.Name == model.Process:
+			// A script may go quietly from one sleep to the next, and end after that.
+			horizon = max(horizon, machine.NextProgress(scout.world, task.Work)+settling)
 		}
 	}
 	return found

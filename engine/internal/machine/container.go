@@ -38,6 +38,8 @@ type Container struct {
 	status     int32
 	listening  bool
 	terminated bool
+	// looping is set once the program has gone back. It has no variables, so it will do so for ever.
+	looping bool
 }
 
 var containers = sim.NewTable[Container]()

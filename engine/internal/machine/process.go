@@ -46,11 +46,20 @@ func resume(w *sim.World, work sim.Work) {
 			c.status = int32(next.operand)
 		case opJump, opJumpIfOK, opJumpIfFailed:
 			if next.op == opJump || (next.op == opJumpIfOK) == (c.status == 0) {
+				c.looping = c.looping || int(next.operand) < c.position
 				c.position = int(next.operand)
 			}
 		}
 	}
 	suspend(w, c, model.Second)
+}
+
+// NextProgress is when the process that has just done work goes on, or 0 if it has nothing new to do.
+func NextProgress(w *sim.World, work sim.Work) model.Time {
+	if task := w.Armed(work); task != nil && !containers.At(w, work.Key).looping {
+		return task.Due
+	}
+	return 0
 }
 
 func suspend(w *sim.World, c Container, length model.Time) {

@@ -99,21 +99,36 @@ func (l *Lab) Skip(due model.Time) {
 // reachLongWait takes the steps that follow close on each other, and returns when the soonest long wait ends.
 // If there is none, it takes a Step and returns 0.
 func (l *Lab) reachLongWait() model.Time {
-	const mostSteps = 300
+	// A container's start and the kubelet's noticing it are up to 1.4 s apart, with no wait to show for it.
+	const mostSteps, closeBy = 300, 2 * model.Second
 	for taken := 0; ; taken++ {
-		var due model.Time
-		waits := l.Cluster().Waits()
-		if at := slices.IndexFunc(waits, func(wait model.Wait) bool { return wait.Due-wait.From > model.Second }); at >= 0 {
-			due = waits[at].Due
-		}
-		next := l.history.Ahead()
-		if taken < mostSteps && next != nil && next.At.Time-l.Cluster().Now().Time <= model.Second && (due == 0 || next.At.Time < due) {
-			l.Seek(next.At)
-			continue
-		}
-		if due == 0 {
+		wait, next := l.soonestLongWait(), l.history.Ahead()
+		if next == nil && wait.Due == 0 {
 			l.Step()
+			return 0
 		}
-		return due
+		if next == nil || wait.Due != 0 && next.At.Time >= wait.Due {
+			return wait.Due
+		}
+		switch {
+		case taken < mostSteps && next.At.Time-l.Cluster().Now().Time <= closeBy:
+			l.Seek(next.At)
+		// A rollout's deadline is what the cluster waits for only when nothing else comes before it.
+		case wait.Due == 0 || wait.For == "deadline":
+			l.arriveAt(next)
+			return 0
+		default:
+			return wait.Due
+		}
 	}
+}
+
+// soonestLongWait passes over the waits that end in this very instant. It is the zero Wait if there is none.
+func (l *Lab) soonestLongWait() model.Wait {
+	for _, wait := range l.Cluster().Waits() {
+		if wait.Due-wait.From > model.Second && wait.Due > l.Cluster().Now().Time {
+			return wait
+		}
+	}
+	return model.Wait{}
 }
