@@ -65,6 +65,9 @@ var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
+		if fault.Name == model.CureAll {
+			return model.Command{Cure: model.CureAll}
+		}
 		return model.Command{Cure: fault.Name, Target: fault.Target.String()}
 	},
 	func(t *rapid.T, _ *engine.Cluster) model.Command {

@@ -12,7 +12,10 @@ import (
 )
 
 // index maps "owner/UID/Kind/key", "orphan/Kind/key" and "node/NAME/key" to objects.
+// Pods that have not finished are there again under "unfinished/", as finished ones can pile up without end.
 var index = sim.NewTable[model.Ref]()
+
+const unfinished = "unfinished/"
 
 func indexKeys(object model.Object, ref model.Ref) []string {
 	if object == nil {
@@ -27,6 +30,11 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 	}
 	if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" {
 		keys = append(keys, "node/"+pod.Spec.NodeName+"/"+KeyOf(ref))
+	}
+	if pod, ok := object.(*v1.Pod); ok && !IsTerminal(pod) {
+		for _, key := range keys {
+			keys = append(keys, unfinished+key)
+		}
 	}
 	return keys
 }
@@ -77,8 +85,14 @@ func (k *Of[S, T]) indexed(w *sim.World, prefix string) []T {
 
 // ControlledBy lists the objects of this kind whose controller is owner.
 func (k *Of[S, T]) ControlledBy(w *sim.World, owner metav1.Object) []T {
-	owned := k.indexed(w, "owner/"+string(owner.GetUID())+"/"+k.resource.Kind+"/"+owner.GetNamespace()+"/")
-	return slices.DeleteFunc(owned, func(object T) bool { return !metav1.IsControlledBy(object, owner) })
+	return k.controlledBy(w, "", owner)
+}
+
+func (k *Of[S, T]) controlledBy(w *sim.World, among string, owner metav1.Object) []T {
+	owned := k.indexed(w, among+"owner/"+string(owner.GetUID())+"/"+k.resource.Kind+"/"+owner.GetNamespace()+"/")
+	return slices.DeleteFunc(owned, func(object T) bool {
+		return !metav1.IsControlledBy(object, owner) || metav1.GetControllerOfNoCopy(object).Name != owner.GetName()
+	})
 }
 
 // Orphans lists the objects of this kind in a namespace that have no controller.
@@ -88,6 +102,33 @@ func (k *Of[S, T]) Orphans(w *sim.World, namespace string) []T {
 
 // PodsOn lists the Pods that are bound to a node.
 func PodsOn(w *sim.World, node string) []*v1.Pod { return Pods.indexed(w, "node/"+node+"/") }
+
+// UnfinishedPodsOn is PodsOn without those that have succeeded or failed.
+func UnfinishedPodsOn(w *sim.World, node string) []*v1.Pod {
+	return Pods.indexed(w, unfinished+"node/"+node+"/")
+}
+
+// ActivePods is Pods as a controller counts them: without those that have finished or are being deleted.
+type ActivePods struct{}
+
+// ControlledBy lists the active Pods whose controller is owner.
+func (ActivePods) ControlledBy(w *sim.World, owner metav1.Object) []*v1.Pod {
+	return onlyActive(Pods.controlledBy(w, unfinished, owner))
+}
+
+// Orphans lists the active Pods in a namespace that have no controller.
+func (ActivePods) Orphans(w *sim.World, namespace string) []*v1.Pod {
+	return onlyActive(Pods.indexed(w, unfinished+"orphan/Pod/"+namespace+"/"))
+}
+
+// Update is that of Pods.
+func (ActivePods) Update(w *sim.World, pod *v1.Pod, change func(*v1.Pod)) *v1.Pod {
+	return Pods.Update(w, pod, change)
+}
+
+func onlyActive(pods []*v1.Pod) []*v1.Pod {
+	return slices.DeleteFunc(pods, func(pod *v1.Pod) bool { return !IsActive(pod) })
+}
 
 // Dependents lists the objects that name owner in an owner reference.
 func Dependents(w *sim.World, owner types.UID) []model.Ref {

@@ -66,7 +66,7 @@ func Summarize(pod *v1.Pod) model.PodSummary {
 // summarizeInit counts the sidecars, and returns the word for the first init container that is not done.
 func summarizeInit(pod *v1.Pod, summary *model.PodSummary) (word string, restarts int) {
 	for i, status := range pod.Status.InitContainerStatuses {
-		sidecar := IsSidecar(&pod.Spec.InitContainers[i])
+		sidecar := i < len(pod.Spec.InitContainers) && IsSidecar(&pod.Spec.InitContainers[i])
 		if sidecar {
 			summary.Restarts += int(status.RestartCount)
 		} else {

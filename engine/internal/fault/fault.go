@@ -64,16 +64,24 @@ func Inject(w *sim.World, command model.Command, components []*sim.Actor) error 
 	if active.Has(w, activeKey(ref, e.Name)) {
 		return fmt.Errorf("%s already has the fault %s", ref, e.Name)
 	}
-	w.Tell(model.Major, ref, "fault."+e.Name, "name", ref.Name)
 	if e.cure != nil {
 		active.Set(w, activeKey(ref, e.Name), activeFault{model.ActiveFault{Name: e.Name, Target: ref, Since: w.Now()}, e, t})
 	}
-	return e.inject(w, t)
+	err = e.inject(w, t)
+	t.tell(w, e.Name) // unless the fault has found words that fit better
+	return err
+}
+
+func (t target) tell(w *sim.World, key string) {
+	w.Tell(model.Major, t.Ref, "fault."+key, "name", t.Name)
 }
 
 // Cure ends one fault, or all of them.
 func Cure(w *sim.World, command model.Command) error {
 	if command.Cure == model.CureAll {
+		if command.Target != "" {
+			return fmt.Errorf("curing all faults takes no target; to cure only %s, name the fault", command.Target)
+		}
 		w.Tell(model.Major, model.Ref{}, "cure.all")
 		for _, fault := range active.Values(w, "") {
 			end(w, fault)

@@ -6,6 +6,8 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
@@ -21,6 +23,9 @@ func (t target) container(suits func(v1.Container) bool) (string, error) {
 	spec := t.pod().Spec
 	if spec.NodeName == "" {
 		return "", fmt.Errorf("%s is not on a node yet, so nothing runs that could break", t.Ref)
+	}
+	if api.IsTerminal(t.pod()) {
+		return "", fmt.Errorf("%s has finished, so nothing will run that could break", t.Ref)
 	}
 	name, given := t.params[containerParam]
 	if !given {
@@ -53,6 +58,9 @@ func crash(w *sim.World, t target) error {
 
 func crashLoop(w *sim.World, t target) error {
 	run, err := t.runningContainer(w)
+	if !run.Running {
+		t.tell(w, "crash-loop.idle")
+	}
 	machine.Afflict(w, t.podKey(), run.Name, machine.CrashesAlways)
 	machine.Exit(w, run, crashCode)
 	return err
@@ -60,6 +68,12 @@ func crashLoop(w *sim.World, t target) error {
 
 func failReadiness(w *sim.World, t target) error {
 	name, err := t.container(func(c v1.Container) bool { return c.ReadinessProbe != nil })
+	fatal := func(c v1.Container) bool { return c.Name == name && kubelet.LivenessAsksAsReadiness(&c) }
+	if run, _ := machine.ContainerOf(w, t.podKey(), name); !run.Running {
+		t.tell(w, "fail-readiness.idle")
+	} else if spec := t.pod().Spec; slices.ContainsFunc(slices.Concat(spec.InitContainers, spec.Containers), fatal) {
+		t.tell(w, "fail-readiness.fatal")
+	}
 	machine.Afflict(w, t.podKey(), name, machine.FailsReadiness)
 	return err
 }

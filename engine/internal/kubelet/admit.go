@@ -32,27 +32,31 @@ func (p *podWork) admit() bool {
 			StartTime: new(api.Now(p.w)), QOSClass: next.Status.QOSClass,
 		}
 	})
+	p.final = &p.pod.Status
 	return false
 }
 
 func (p *podWork) objection() (reason, message string) {
 	wanted := requestsOf(p.pod)
 	used := map[v1.ResourceName]int64{}
-	for _, other := range api.PodsOn(p.w, p.host) {
-		if other.Status.StartTime != nil && !api.IsTerminal(other) {
+	for _, other := range api.UnfinishedPodsOn(p.w, p.host) {
+		if other.Status.StartTime != nil {
 			for name, amount := range requestsOf(other) {
 				used[name] += amount
 			}
 		}
 	}
-	allocatable := machine.HostNamed(p.w, p.host).Allocatable
+	node, allocatable := api.Nodes.Get(p.w, p.host), machine.HostNamed(p.w, p.host).Allocatable
+	if node != nil {
+		allocatable = withExtended(allocatable, node)
+	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if capacity := api.Amount(name, allocatable[name]); wanted[name] > 0 && wanted[name] > capacity-used[name] {
 			return "OutOf" + string(name), fmt.Sprintf("Node didn't have enough resource: %s, requested: %d, used: %d, capacity: %d",
 				name, wanted[name], used[name], capacity)
 		}
 	}
-	if node := api.Nodes.Get(p.w, p.host); node != nil {
+	if node != nil {
 		if matches, _ := nodeaffinity.GetRequiredNodeAffinity(p.pod).Match(node); !matches {
 			return "NodeAffinity", "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
 		}

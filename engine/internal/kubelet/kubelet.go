@@ -2,6 +2,7 @@
 package kubelet
 
 import (
+	"reflect"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
@@ -27,8 +28,8 @@ const (
 var Actor = sim.Actor{Name: model.Kubelet, Watch: watch, Act: act}
 
 func watch(w *sim.World, change model.Change) {
-	if before, after, ok := api.Nodes.Changed(change); ok && before == nil {
-		provision(w, after)
+	if before, after, ok := api.Nodes.Changed(change); ok && after != nil {
+		watchNode(w, before, after)
 	}
 	before, after, ok := api.Pods.Changed(change)
 	if !ok {
@@ -45,14 +46,15 @@ func watch(w *sim.World, change model.Change) {
 	known, found := workers.Get(w, key)
 	if !found {
 		enlist(w, pod)
-	} else if after == nil || known.differsFrom(after) {
+	} else if after == nil || w.Acting().Name != model.Kubelet && known.differsFrom(after) {
 		w.Wake(machine.KubeletOf(pod.Spec.NodeName), key)
 	}
 }
 
-// differsFrom reports whether a write holds news, as the kubelet's own status writes do not.
+// differsFrom reports whether a write holds news: a new spec, a deletion, or a status to put right.
 func (k worker) differsFrom(pod *v1.Pod) bool {
-	return pod.Generation != k.pod.Generation || api.IsReady(pod) != api.IsReady(k.pod)
+	return pod.Generation != k.pod.Generation || !reflect.DeepEqual(pod.Status, k.pod.Status) ||
+		!reflect.DeepEqual(pod.DeletionGracePeriodSeconds, k.pod.DeletionGracePeriodSeconds)
 }
 
 // noticeDelay is longer than a controller's hop, as a kubelet is further from the API server.

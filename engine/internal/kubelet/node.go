@@ -1,10 +1,8 @@
 package kubelet
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	v1 "k8s.io/api/core/v1"
@@ -20,18 +18,14 @@ import (
 const heartbeatPeriod = 10 * model.Second
 
 var (
+	// firstLabels are those that each machine's Node came with, which stand for its kubelet's configuration.
+	firstLabels = sim.NewTable[map[string]string]()
+
 	usualSize = v1.ResourceList{
 		v1.ResourceCPU:              resource.MustParse("4"),
 		v1.ResourceMemory:           resource.MustParse("8Gi"),
 		v1.ResourceEphemeralStorage: resource.MustParse("100Gi"),
 		v1.ResourcePods:             resource.MustParse("110"),
-	}
-
-	healthy = []v1.NodeCondition{
-		{Type: v1.NodeMemoryPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientMemory", Message: "kubelet has sufficient memory available"},
-		{Type: v1.NodeDiskPressure, Status: v1.ConditionFalse, Reason: "KubeletHasNoDiskPressure", Message: "kubelet has no disk pressure"},
-		{Type: v1.NodePIDPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
-		{Type: v1.NodeReady, Status: v1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"},
 	}
 )
 
@@ -44,6 +38,7 @@ func provision(w *sim.World, node *v1.Node) {
 	allocatable := maps.Clone(capacity)
 	maps.Copy(allocatable, node.Status.Allocatable)
 	if machine.Provision(w, node.Name, capacity, allocatable) {
+		firstLabels.Set(w, node.Name, node.Labels)
 		machine.PowerOn(w, node.Name)
 	}
 }
@@ -67,7 +62,12 @@ func Join(w *sim.World, node *v1.Node) error {
 func boot(w *sim.World, host string) {
 	rebooted := machine.HostNamed(w, host).Boots > 1
 	key := "kubelet.joined"
-	if rebooted {
+	if api.Nodes.Get(w, host) == nil {
+		key, rebooted = "kubelet.registered", false
+		if register(w, host) != nil {
+			key = "kubelet.unregistered"
+		}
+	} else if rebooted {
 		key = "kubelet.rebooted"
 	}
 	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, key, "node", host)
@@ -93,12 +93,18 @@ func boot(w *sim.World, host string) {
 	}
 }
 
+// register makes the Node of a machine again. A kubelet does so only when it starts.
+func register(w *sim.World, name string) error {
+	host := machine.HostNamed(w, name)
+	return api.Nodes.Create(w, &v1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: maps.Clone(firstLabels.At(w, name))},
+		Status:     v1.NodeStatus{Capacity: maps.Clone(host.Capacity), Allocatable: maps.Clone(host.Allocatable)},
+	})
+}
+
 func heartbeat(w *sim.World, host string) {
 	if node := api.Nodes.Get(w, host); node != nil {
-		if api.Readiness(node) != v1.ConditionTrue || node.Status.NodeInfo.BootID == "" {
-			w.Tell(model.Major, model.RefOf(node), "kubelet.joined", "node", host)
-			report(w, node)
-		}
+		review(w, node)
 		renewLease(w, node)
 	}
 	armHeartbeat(w, host, heartbeatPeriod)
@@ -106,41 +112,6 @@ func heartbeat(w *sim.World, host string) {
 
 func armHeartbeat(w *sim.World, host string, delay model.Time) {
 	w.Arm(sim.Work{Actor: machine.KubeletOf(host), Purpose: heartbeatDue}, w.Now()+delay)
-}
-
-func report(w *sim.World, node *v1.Node) {
-	if api.Readiness(node) != v1.ConditionTrue {
-		for _, state := range []string{"NodeHasSufficientMemory", "NodeHasNoDiskPressure", "NodeHasSufficientPID", "NodeReady"} {
-			recorderOf(node.Name).Normal(w, node, state, fmt.Sprintf("Node %s status is now: %s", node.Name, state))
-		}
-	}
-	postStatus(w, node)
-}
-
-func postStatus(w *sim.World, node *v1.Node) *v1.Node {
-	host := machine.HostNamed(w, node.Name)
-	conditions := slices.Clone(healthy)
-	for i := range conditions {
-		c := &conditions[i]
-		c.LastHeartbeatTime, c.LastTransitionTime = api.Now(w), api.Now(w)
-		for _, old := range node.Status.Conditions {
-			if old.Type == c.Type && old.Status == c.Status {
-				c.LastTransitionTime = old.LastTransitionTime
-			}
-		}
-	}
-	return api.Nodes.Update(w, node, func(next *v1.Node) {
-		next.Labels = map[string]string{v1.LabelHostname: node.Name, v1.LabelOSStable: "linux", v1.LabelArchStable: "amd64"}
-		maps.Copy(next.Labels, node.Labels)
-		next.Spec.PodCIDR = cmp.Or(next.Spec.PodCIDR, host.PodCIDR())
-		next.Status = v1.NodeStatus{
-			Capacity: host.Capacity, Allocatable: host.Allocatable, Conditions: conditions,
-			Addresses: []v1.NodeAddress{{Type: v1.NodeInternalIP, Address: host.IP()}, {Type: v1.NodeHostName, Address: node.Name}},
-			NodeInfo: v1.NodeSystemInfo{
-				BootID: bootID(w, node.Name), KubeletVersion: model.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64",
-			},
-		}
-	})
 }
 
 func bootID(w *sim.World, host string) string {

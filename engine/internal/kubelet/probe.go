@@ -178,6 +178,11 @@ func (p *podWork) ask(spec *v1.Container, probe *v1.Probe, run machine.Container
 	return err
 }
 
+// LivenessAsksAsReadiness reports whether a container's two probes make the same request, and so fail together.
+func LivenessAsksAsReadiness(spec *v1.Container) bool {
+	return spec.LivenessProbe != nil && spec.ReadinessProbe != nil && requestOf(spec, spec.LivenessProbe) == requestOf(spec, spec.ReadinessProbe)
+}
+
 func requestOf(spec *v1.Container, probe *v1.Probe) machine.Request {
 	switch {
 	case probe.HTTPGet != nil:

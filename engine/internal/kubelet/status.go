@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,9 +18,8 @@ import (
 func (p *podWork) report() {
 	status := p.pod.Status
 	status.ObservedGeneration = p.pod.Generation
-	if status.StartTime == nil {
-		status.StartTime = new(api.Now(p.w))
-	}
+	p.startTime = cmp.Or(p.startTime, status.StartTime, new(api.Now(p.w)))
+	status.StartTime = p.startTime
 	status.HostIP = machine.HostNamed(p.w, p.host).IP()
 	status.HostIPs = []v1.HostIP{{IP: status.HostIP}}
 	if ip := p.sandbox().IP; ip != "" {
@@ -33,7 +33,9 @@ func (p *podWork) report() {
 			status.ContainerStatuses = append(status.ContainerStatuses, p.containerStatus(i))
 		}
 	}
-	status.Phase = p.phase()
+	if phase := p.phase(); phase != status.Phase {
+		status.Phase, status.Reason, status.Message = phase, "", ""
+	}
 	status.Conditions = p.conditions(&status)
 	if !reflect.DeepEqual(status, p.pod.Status) {
 		p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) { next.Status = status })
@@ -42,7 +44,8 @@ func (p *podWork) report() {
 
 // reportReadiness reports a probe's new verdict, which does not wait for a busy worker as other news does.
 func (p *podWork) reportReadiness() {
-	for i, reported := range slices.Concat(p.pod.Status.InitContainerStatuses, p.pod.Status.ContainerStatuses) {
+	statuses := slices.Concat(p.pod.Status.InitContainerStatuses, p.pod.Status.ContainerStatuses)
+	for i, reported := range statuses[:min(len(statuses), len(p.containers))] {
 		if run, _ := p.run(i); !p.gone && run.Running && reported.ContainerID == run.ID && reported.Ready != p.isReady(i, run) {
 			before := p.pod
 			p.report()
@@ -112,6 +115,9 @@ func (p *podWork) outcome() v1.PodPhase {
 }
 
 func (p *podWork) phase() v1.PodPhase {
+	if api.IsTerminal(p.pod) {
+		return p.pod.Status.Phase // whoever wrote it, a Pod never leaves it
+	}
 	if p.finished {
 		return p.outcome()
 	}
@@ -163,10 +169,10 @@ func lacking(names []string, reason, adjective string) v1.PodCondition {
 	return v1.PodCondition{Status: v1.ConditionFalse, Reason: reason, Message: fmt.Sprintf("containers with %s status: %v", adjective, names)}
 }
 
-// tellReport narrates a status write, for a step that did nothing weightier.
-func (p *podWork) tellReport(before *v1.Pod) {
+// tellReport narrates a status write, if there was one, and returns its weight.
+func (p *podWork) tellReport(before *v1.Pod) model.Weight {
 	if p.pod == before {
-		return
+		return model.Routine
 	}
 	was, is := api.Summarize(before), api.Summarize(p.pod)
 	values := []string{"status", is.Status, "ready", sim.Number(is.Ready), "total", sim.Number(is.Total), "restarts", sim.Number(is.Restarts)}
@@ -182,5 +188,7 @@ func (p *podWork) tellReport(before *v1.Pod) {
 		p.tell(model.Major, "backingOff", values...)
 	default:
 		p.tell(model.Minor, "status", values...)
+		return model.Minor
 	}
+	return model.Major
 }

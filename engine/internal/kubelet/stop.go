@@ -3,6 +3,8 @@ package kubelet
 import (
 	"slices"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -15,7 +17,8 @@ const shortestGrace = 2 * model.Second
 // stop takes the next step towards a Pod's end: signals, then the sandbox, then the API object.
 func (p *podWork) stop() {
 	switch {
-	case p.finished || api.IsTerminal(p.pod):
+	case p.finished || p.final != nil || api.IsTerminal(p.pod) && !p.admitted && !p.stopping:
+		p.restoreFinalStatus()
 		p.release()
 		return
 	case !p.stopping:
@@ -52,6 +55,8 @@ func (p *podWork) beginStopping() {
 	switch {
 	case p.gone:
 		grace, key = 0, "stopGone"
+	case p.pod.DeletionTimestamp == nil && api.IsTerminal(p.pod):
+		key = "stopTerminal"
 	case p.pod.DeletionTimestamp == nil:
 		key = "stopDone"
 	case len(running) == 0:
@@ -97,6 +102,7 @@ func (p *podWork) sandboxStopped() {
 	p.w.CancelKey(machine.KubeletOf(p.host), p.key)
 	if !p.gone {
 		p.report()
+		p.final = &p.pod.Status
 		weight := model.Major
 		if p.pod.DeletionTimestamp != nil {
 			weight = model.Minor
@@ -104,6 +110,15 @@ func (p *podWork) sandboxStopped() {
 		p.tell(weight, "finished", "phase", string(p.pod.Status.Phase))
 	}
 	p.w.Wake(machine.KubeletOf(p.host), p.key)
+}
+
+// restoreFinalStatus undoes a write that has called a finished Pod back to life.
+func (p *podWork) restoreFinalStatus() {
+	if p.final != nil && !p.gone && !api.IsTerminal(p.pod) {
+		before := p.pod
+		p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) { next.Status = *p.final })
+		p.tellReport(before)
+	}
 }
 
 // release lets go of a Pod in which nothing runs any more. One that is not being deleted stays, for its logs.

@@ -23,6 +23,7 @@ type operationKind int
 
 const (
 	idle operationKind = iota
+	reporting
 	creatingSandbox
 	pullingImage
 	startingContainer
@@ -36,7 +37,7 @@ const sandboxTime = 600 * model.Millisecond
 // What a round fails at shows only in the next sync's report, as with a real kubelet.
 func (p *podWork) sync() {
 	p.w.Saw(model.RefOf(p.pod))
-	if p.gone || p.pod.DeletionTimestamp != nil || p.stopping || api.IsTerminal(p.pod) {
+	if p.gone || p.pod.DeletionTimestamp != nil || p.stopping || p.final != nil || api.IsTerminal(p.pod) {
 		p.stop()
 		return
 	}
@@ -60,14 +61,22 @@ func (p *podWork) sync() {
 	p.startProbes()
 	before := p.pod
 	p.report()
+	// A step has one sentence, so after a report that deserves it the round gets a step of its own, in the same instant.
+	if p.tellReport(before) == model.Major {
+		p.begin(reporting, 0, p.w.Now(), "")
+		return
+	}
+	p.beginRound()
+}
+
+func (p *podWork) beginRound() {
 	if p.outcome() != "" {
 		p.stop()
-	} else {
-		p.failed = false
-		p.w.Cancel(p.timer(retryDue))
-		p.continueRound(0)
+		return
 	}
-	p.tellReport(before)
+	p.failed = false
+	p.w.Cancel(p.timer(retryDue))
+	p.continueRound(0)
 }
 
 func (p *podWork) begin(kind operationKind, container int, done model.Time, shown string) {
@@ -79,6 +88,8 @@ func (p *podWork) finishOperation() {
 	done := p.operation
 	p.operation = operation{}
 	switch done.kind {
+	case reporting:
+		p.beginRound()
 	case creatingSandbox:
 		p.sandboxCreated()
 	case pullingImage:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -18,6 +19,8 @@ type worker struct {
 	pod      *v1.Pod
 	admitted bool
 	since    model.Time
+	// startTime is kept here too, as anyone may overwrite the status.
+	startTime *metav1.Time
 	// containers has an entry for each init container, and then for each of the others.
 	containers []tracked
 
@@ -30,6 +33,8 @@ type worker struct {
 	stopping bool
 	// finished is set once everything has stopped for good.
 	finished bool
+	// final is the status that the Pod finished or was rejected with.
+	final *v1.PodStatus
 }
 
 // tracked is what a kubelet remembers about one container.

@@ -79,6 +79,9 @@ func (w *World) Saw(ref model.Ref) {
 	}
 }
 
+// Acting is who takes the present step, so that a watcher can tell its own writes from those of others.
+func (w *World) Acting() model.Actor { return w.step.Actor }
+
 // Wrote notes a write, for the step's record and for the watchers.
 func (w *World) Wrote(change model.Change) { w.step.Changes = append(w.step.Changes, change) }
 

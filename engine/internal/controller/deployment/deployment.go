@@ -3,6 +3,7 @@ package deployment
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -28,7 +29,7 @@ func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.Deployments.Changed(change); ok {
 		if after == nil {
 			w.CancelKey(self, api.Key(before))
-		} else if before == nil || before.Generation != after.Generation {
+		} else if before == nil || before.Generation != after.Generation || w.Acting() != self && !reflect.DeepEqual(before.Status, after.Status) {
 			w.Wake(self, api.Key(after))
 		}
 	}

@@ -2,6 +2,7 @@
 package garbage
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,6 +58,11 @@ func (o owner) keeps(w *sim.World) bool {
 	return api.KindNamed(o.Kind) == nil || object != nil && !awaits(object, metav1.FinalizerDeleteDependents)
 }
 
+// owns goes by more than the UID: a reference with the right UID and a wrong name is to another owner.
+func (o owner) owns(dependent model.Object) bool {
+	return slices.ContainsFunc(dependent.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return ownerNamedBy(r, dependent) == o })
+}
+
 func awaits(object model.Object, finalizer string) bool {
 	return object.GetDeletionTimestamp() != nil && slices.Contains(object.GetFinalizers(), finalizer)
 }
@@ -67,7 +73,7 @@ func watch(w *sim.World, change model.Change) {
 	} else if uid := change.Before.GetUID(); change.Ref.Kind != "Event" && len(api.Dependents(w, uid)) > 0 {
 		w.Wake(self, owner{change.Ref, uid}.key())
 	}
-	if change.Before != nil && (change.After == nil || len(change.After.GetOwnerReferences()) < len(change.Before.GetOwnerReferences())) {
+	if change.Before != nil && (change.After == nil || !reflect.DeepEqual(change.After.GetOwnerReferences(), change.Before.GetOwnerReferences())) {
 		for _, reference := range change.Before.GetOwnerReferences() {
 			if o := ownerNamedBy(reference, change.Before); o.find(w) != nil && !o.keeps(w) {
 				w.Wake(self, o.key())
@@ -122,7 +128,7 @@ func collect(w *sim.World, work sim.Work) {
 func deleteDependents(w *sim.World, o owner, why string) {
 	for _, ref := range api.Dependents(w, o.uid) {
 		dependent, _ := api.Find(w, ref)
-		if dependent == nil || dependent.GetDeletionTimestamp() != nil {
+		if dependent == nil || dependent.GetDeletionTimestamp() != nil || !o.owns(dependent) {
 			continue
 		}
 		weight := model.Major

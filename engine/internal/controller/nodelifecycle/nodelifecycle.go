@@ -32,6 +32,8 @@ var (
 	self    = model.Actor{Name: model.NodeLifecycle}
 	monitor = sim.Work{Actor: self, Purpose: monitorDue}
 	events  = api.Recorder{Component: "node-controller"}
+
+	kubeletConditions = []v1.NodeConditionType{v1.NodeReady, v1.NodeMemoryPressure, v1.NodeDiskPressure, v1.NodePIDPressure}
 )
 
 func watch(w *sim.World, change model.Change) {
@@ -49,6 +51,10 @@ func watch(w *sim.World, change model.Change) {
 		w.Wake(self, after.Name)
 	case api.Readiness(before) != api.Readiness(after) || !slices.Equal(after.Spec.Taints, wantedTaints(w, after)) ||
 		len(after.Spec.Taints) < len(before.Spec.Taints):
+		// A silent node whose status was overwritten has to be found silent again.
+		if api.Readiness(after) != v1.ConditionUnknown && w.Armed(sim.Work{Actor: self, Key: after.Name, Purpose: silenceDue}) == nil {
+			expectHeartbeat(w, after.Name)
+		}
 		w.Wake(self, after.Name)
 	}
 }
@@ -109,6 +115,9 @@ func markUnknown(w *sim.World, node *v1.Node) {
 	}
 	for i := range conditions {
 		c := &conditions[i]
+		if !slices.Contains(kubeletConditions, c.Type) {
+			continue
+		}
 		c.Status, c.Reason, c.Message, c.LastTransitionTime = v1.ConditionUnknown, "NodeStatusUnknown", "Kubelet stopped posting node status.", api.Now(w)
 	}
 	api.Nodes.Update(w, node, func(next *v1.Node) { next.Status.Conditions = conditions })

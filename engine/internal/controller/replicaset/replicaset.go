@@ -3,7 +3,6 @@ package replicaset
 
 import (
 	"reflect"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -40,6 +39,7 @@ func sync(w *sim.World, work sim.Work) {
 	set := api.ReplicaSets.Get(w, work.Key)
 	if set == nil {
 		retryDelays.Delete(w, work.Key)
+		replacing.Delete(w, work.Key)
 		return
 	}
 	w.Saw(model.RefOf(set))
@@ -49,8 +49,7 @@ func sync(w *sim.World, work sim.Work) {
 		writeStatus(w, set, status)
 		return
 	}
-	pods := ownership.Claim(w, api.Pods, set, set.Spec.Selector)
-	pods = slices.DeleteFunc(pods, func(pod *v1.Pod) bool { return !api.IsActive(pod) })
+	pods := ownership.Claim(w, api.ActivePods{}, set, set.Spec.Selector)
 	for _, pod := range pods {
 		w.Saw(model.RefOf(pod))
 	}
@@ -59,7 +58,7 @@ func sync(w *sim.World, work sim.Work) {
 	switch {
 	case set.DeletionTimestamp != nil:
 	case missing > 0:
-		refusal = create(w, set, len(pods), min(missing, burst))
+		refusal = create(w, set, len(pods), allowance(w, work, min(missing, burst)))
 	case missing < 0:
 		remove(w, set, pods, min(-missing, burst))
 	}
@@ -136,7 +135,7 @@ func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) 
 			continue
 		}
 		status.ReadyReplicas++
-		if from := readySince(pod) + api.Seconds(set.Spec.MinReadySeconds); from <= w.Now() {
+		if from := readySince(pod) + api.Seconds(set.Spec.MinReadySeconds); set.Spec.MinReadySeconds == 0 || from <= w.Now() {
 			status.AvailableReplicas++
 		} else if soonest == 0 || from < soonest {
 			soonest = from
@@ -156,8 +155,12 @@ func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) 
 	return status
 }
 
+// readySince is 0 for a Pod that is not Ready, or does not say since when.
 func readySince(pod *v1.Pod) model.Time {
-	return model.TimeOf(api.PodCondition(pod.Status.Conditions, v1.PodReady).LastTransitionTime.Time)
+	if !api.IsReady(pod) {
+		return 0
+	}
+	return max(model.TimeOf(api.PodCondition(pod.Status.Conditions, v1.PodReady).LastTransitionTime.Time), 0)
 }
 
 func writeStatus(w *sim.World, set *appsv1.ReplicaSet, status appsv1.ReplicaSetStatus) {

@@ -27,7 +27,7 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 			cmp.Compare(deletionCost(a), deletionCost(b)),
 			cmp.Compare(neighbours[b.Spec.NodeName], neighbours[a.Spec.NodeName]),
 		)
-		if order == 0 && api.IsReady(a) && readySince(a) != readySince(b) {
+		if order == 0 && api.IsReady(a) && api.IsReady(b) && readySince(a) != readySince(b) {
 			return cmp.Or(cmp.Compare(magnitude(readySince(a)), magnitude(readySince(b))), cmp.Compare(a.UID, b.UID))
 		}
 		return cmp.Or(
@@ -64,10 +64,8 @@ func relatedPodsByNode(w *sim.World, set *appsv1.ReplicaSet) map[string]int {
 		return counts
 	}
 	for _, sibling := range api.ReplicaSets.ControlledBy(w, deployment) {
-		for _, pod := range api.Pods.ControlledBy(w, sibling) {
-			if api.IsActive(pod) {
-				counts[pod.Spec.NodeName]++
-			}
+		for _, pod := range (api.ActivePods{}).ControlledBy(w, sibling) {
+			counts[pod.Spec.NodeName]++
 		}
 	}
 	return counts

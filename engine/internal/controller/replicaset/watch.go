@@ -2,10 +2,10 @@ package replicaset
 
 import (
 	"maps"
+	"reflect"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
@@ -19,7 +19,8 @@ var readyCounts = sim.NewTable[int32]()
 
 func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.ReplicaSets.Changed(change); ok {
-		if before == nil || after == nil || before.Generation != after.Generation {
+		if before == nil || after == nil || before.Generation != after.Generation ||
+			w.Acting() != self && !reflect.DeepEqual(before.Status, after.Status) {
 			recount(w, api.KeyOf(change.Ref))
 		}
 		return
@@ -28,11 +29,12 @@ func watch(w *sim.World, change model.Change) {
 	switch {
 	case !ok:
 	case before == nil || after == nil || !sameStanding(before, after):
+		noteFailure(w, before, after)
 		concern(w, before)
 		concern(w, after)
 	case api.IsReady(before) != api.IsReady(after) && api.IsActive(after):
 		key := ownership.ControllerKey(after, kind)
-		if key == "" {
+		if set := api.ReplicaSets.Get(w, key); set == nil || !metav1.IsControlledBy(after, set) {
 			return
 		}
 		if ready, counted := readyCounts.Get(w, key); counted && api.IsReady(after) {
@@ -45,14 +47,8 @@ func watch(w *sim.World, change model.Change) {
 }
 
 func sameStanding(before, after *v1.Pod) bool {
-	return api.IsActive(before) == api.IsActive(after) && controllerUID(before) == controllerUID(after) && maps.Equal(before.Labels, after.Labels)
-}
-
-func controllerUID(pod *v1.Pod) types.UID {
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		return owner.UID
-	}
-	return ""
+	return api.IsActive(before) == api.IsActive(after) && maps.Equal(before.Labels, after.Labels) &&
+		reflect.DeepEqual(metav1.GetControllerOfNoCopy(before), metav1.GetControllerOfNoCopy(after))
 }
 
 // concern queues the ReplicaSet that counts a Pod, or those that would adopt it.
