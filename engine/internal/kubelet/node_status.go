@@ -32,7 +32,8 @@ func watchNode(w *sim.World, before, after *v1.Node) {
 	if before == nil {
 		provision(w, after)
 	}
-	if w.Acting().Name != model.Kubelet {
+	// A step with no actor sets the cluster up.
+	if writer := w.Acting().Name; writer != model.Kubelet && writer != "" {
 		toReview.Set(w, after.Name, before == nil || toReview.At(w, after.Name))
 	}
 }

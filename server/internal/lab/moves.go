@@ -87,6 +87,7 @@ func (l *Lab) Skip(due model.Time) {
 	if due == 0 {
 		return
 	}
+	due = l.settle(due)
 	l.Seek(model.Moment{Time: due})
 	if next := l.history.Ahead(); next != nil && next.At.Time-due <= model.Second {
 		l.arriveAt(next)
@@ -94,6 +95,25 @@ func (l *Lab) Skip(due model.Time) {
 		l.Seek(model.EndOf(due))
 	}
 	l.holdForReading()
+}
+
+// settle lets a second of a wait pass, in which a kubelet may still move its countdown, and returns when the wait then ends.
+func (l *Lab) settle(due model.Time) model.Time {
+	endsThen := func(wait model.Wait) bool { return wait.Due == due }
+	before, soon := l.Cluster().Waits(), l.Cluster().Now().Time+model.Second
+	at := slices.IndexFunc(before, endsThen)
+	if at < 0 || due <= soon {
+		return due
+	}
+	l.Seek(model.EndOf(soon))
+	if after := l.Cluster().Waits(); !slices.ContainsFunc(after, endsThen) {
+		for _, wait := range after {
+			if wait.Subject == before[at].Subject && wait.For == before[at].For {
+				return wait.Due
+			}
+		}
+	}
+	return due
 }
 
 // reachLongWait takes the steps that follow close on each other, and returns when the soonest long wait ends.

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestRunWarnsOnceOfEachGuess(t *testing.T) {
+	manifest := pod + "  - {name: b, image: example.com/app}\n  - {name: c, image: busybox, command: [sh, -c, 'touch x; exit 1']}\n"
+	_, warnings, err := kubestep(t, manifest, "run", "-f", "-")
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		`Warning: pod/p: "example.com/app" is not simulated, and is assumed to work`,
+		`Warning: pod/p: "touch" is not simulated, and is assumed to work`,
+	}, strings.Split(strings.TrimSpace(warnings), "\n"))
+}
