@@ -70,12 +70,15 @@ func probePurpose(kind probeKind, i int) string {
 	return probeDue + strconv.Itoa(i*int(probeKinds)+int(kind))
 }
 
-// startProbes begins probing the runs that the kubelet sees for the first time.
+// startProbes begins probing the runs that the kubelet sees for the first time, and stops probing those that have ended.
 func (p *podWork) startProbes() {
 	for i := range p.containers {
 		run, _ := p.run(i)
 		for kind := range probeKinds {
 			probe, state := kind.of(p.spec(i)), &p.containers[i].probes[kind]
+			if probe != nil && !run.Running {
+				p.w.Cancel(p.timer(probePurpose(kind, i)))
+			}
 			if probe == nil || !run.Running || state.run == run.ID || kind != startup && !p.hasStarted(i, run) {
 				continue
 			}
