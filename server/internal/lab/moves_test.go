@@ -21,6 +21,12 @@ func inScenario(t *testing.T, name string, run func(*Lab)) {
 	f.do(run)
 }
 
+// give only asserts, as it runs on the lab's goroutine.
+func give(t *testing.T, l *Lab, command model.Command) {
+	_, err := l.Command(command)
+	assert.NoError(t, err)
+}
+
 func clock(l *Lab) model.Time { return l.Cluster().Now().Time }
 
 // skips lists what is being said after each of a number of Skips.
@@ -50,8 +56,7 @@ func TestSkipStaysWithARolloutThatIsUnderWay(t *testing.T) {
 func TestSkipGoesFromOneFailedPullToTheNext(t *testing.T) {
 	inScenario(t, "delete-or-crash", func(l *Lab) {
 		patch := `{"spec": {"template": {"spec": {"containers": [{"name": "nginx", "image": "nginx:nope"}]}}}}`
-		_, err := l.Command(model.Command{Target: "deployment/web", Patch: json.RawMessage(patch)})
-		assert.NoError(t, err)
+		give(t, l, model.Command{Target: "deployment/web", Patch: json.RawMessage(patch)})
 		start := l.Cluster().Now()
 		for steps := range 14 {
 			l.Seek(start)
@@ -72,8 +77,7 @@ func TestSkipGoesFromOneFailedPullToTheNext(t *testing.T) {
 
 func TestSkipsFollowADeadNode(t *testing.T) {
 	inScenario(t, "node-dies", func(l *Lab) {
-		_, err := l.Command(model.Command{Fault: "power-off", Target: "node/node-1"})
-		assert.NoError(t, err)
+		give(t, l, model.Command{Fault: "power-off", Target: "node/node-1"})
 		start := clock(l)
 		assert.Equal(t, []string{"node.silent", "eviction.evicted"}, skips(t, l, 2))
 		assert.InDelta(t, 350, int64((clock(l)-start)/model.Second), 12)
@@ -84,8 +88,7 @@ func TestSkipsFollowADeadNode(t *testing.T) {
 
 func TestSkipsStopAtEachRestartOfACrashLoop(t *testing.T) {
 	inScenario(t, "delete-or-crash", func(l *Lab) {
-		_, err := l.Command(model.Command{Fault: "crash-loop", Target: "pod/" + l.Cluster().List("Pod", "")[0].GetName()})
-		assert.NoError(t, err)
+		give(t, l, model.Command{Fault: "crash-loop", Target: "pod/" + l.Cluster().List("Pod", "")[0].GetName()})
 		for restarts := 1; restarts <= 6; restarts++ {
 			assert.Equal(t, []string{"kubelet.restartAfterBackoff"}, skips(t, l, 1))
 			taken := 0
