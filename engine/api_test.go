@@ -131,7 +131,7 @@ func TestBadCommandsNameTheirCause(t *testing.T) {
 		"is not of the form":        {Delete: "p"},
 		"no active fault":           {Cure: "power-off", Target: "node/node-1"},
 		`no container "db"`:         {Fault: "crash", Target: "pod/p", Params: map[string]string{"container": "db"}},
-		"cannot be applied":         {Target: "pod/p", Patch: asJSON("{spec: {containers: [{image: x}]}}")},
+		"declared merge key":        {Target: "pod/p", Patch: asJSON("{spec: {containers: [{image: x}]}}")},
 		`namespaces "shop"`:         applying("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: shop}}"),
 		`serves Deployment in`:      applying("{apiVersion: extensions/v1beta1, kind: Deployment, metadata: {name: d}}"),
 		"at most three digits":      applying(barePod("q", `containers: [{name: a, image: a, resources: {limits: {args: "1e-999999999"}}}]`)),

@@ -127,7 +127,7 @@ func (c *Cluster) takeEntry() *model.Step {
 
 // replay takes a command that was accepted once. If it no longer applies, the step says so and nothing is lost.
 func (c *Cluster) replay(entry model.Entry) *model.Step {
-	w, step, _, err := c.attempt(entry)
+	w, step, _, err := c.attempt(entry, true)
 	if err == nil {
 		c.world = w
 		return step
@@ -141,15 +141,30 @@ func (c *Cluster) replay(entry model.Entry) *model.Step {
 
 // Apply takes a command now. Its consequences wait for the clock. A refused command changes nothing.
 func (c *Cluster) Apply(command model.Command) (*model.Step, model.Outcome, error) {
-	w, step, outcome, err := c.attempt(model.Entry{Command: command})
+	w, step, outcome, err := c.attempt(model.Entry{Command: command}, false)
 	if err == nil {
 		c.world = w
 	}
 	return step, outcome, err
 }
 
+// DryRun says what would come of a command, and changes nothing.
+func (c *Cluster) DryRun(command model.Command) (model.Outcome, error) {
+	_, _, outcome, err := c.attempt(model.Entry{Command: command}, false)
+	// The version that the write would have had belongs to whatever is written next.
+	if answer, ok := outcome.Object.(model.Object); ok {
+		answer = answer.DeepCopyObject().(model.Object)
+		answer.SetResourceVersion("")
+		if stored, found := c.Get(outcome.Subject); found {
+			answer.SetResourceVersion(stored.GetResourceVersion())
+		}
+		outcome.Object = answer
+	}
+	return outcome, err
+}
+
 // attempt carries a command out on a copy of the world.
-func (c *Cluster) attempt(entry model.Entry) (*sim.World, *model.Step, model.Outcome, error) {
+func (c *Cluster) attempt(entry model.Entry, replayed bool) (*sim.World, *model.Step, model.Outcome, error) {
 	if err := c.Halted(); err != nil {
 		return nil, nil, model.Outcome{}, err
 	}
@@ -157,10 +172,11 @@ func (c *Cluster) attempt(entry model.Entry) (*sim.World, *model.Step, model.Out
 	api.SkipVersions(w, entry.VersionFloor)
 	step := w.BeginCommand()
 	step.Command = &entry.Command
-	outcome, err := execute(w, step)
+	outcome, err := execution{w, step, replayed}.run()
 	if err != nil {
 		return nil, nil, model.Outcome{}, err
 	}
+	step.Warnings = outcome.Warnings
 	notify(w, step)
 	w.End()
 	return w, step, outcome, nil

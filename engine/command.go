@@ -1,13 +1,12 @@
 package engine
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
@@ -16,130 +15,123 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-var cascades = map[string]string{
-	"": "", "background": "", "foreground": metav1.FinalizerDeleteDependents, "orphan": metav1.FinalizerOrphanDependents,
+var cascades = map[string]metav1.DeletionPropagation{
+	"": metav1.DeletePropagationBackground, "background": metav1.DeletePropagationBackground,
+	"foreground": metav1.DeletePropagationForeground, "orphan": metav1.DeletePropagationOrphan,
 }
 
-// execute carries out the step's command. After an error the world is half changed, and must be dropped.
-func execute(w *sim.World, step *model.Step) (model.Outcome, error) {
-	command := *step.Command
-	verbs := []bool{len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Fault != "", command.Cure != ""}
+// execution is one command being carried out. After an error its world is half changed, and must be dropped.
+type execution struct {
+	w        *sim.World
+	step     *model.Step
+	replayed bool
+}
+
+func (e execution) run() (model.Outcome, error) {
+	command := *e.step.Command
+	verbs := []bool{len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Request != nil, command.Fault != "", command.Cure != ""}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, fault and cure")
 	}
 	switch {
+	case command.File != "" && len(command.Apply) == 0:
+		return model.Outcome{}, errors.New("only a command that applies objects can name a file")
 	case command.Fault != "":
-		return model.Outcome{}, fault.Inject(w, command, components)
+		return model.Outcome{}, fault.Inject(e.w, command, components)
 	case command.Cure != "":
-		return model.Outcome{}, fault.Cure(w, command)
+		return model.Outcome{}, fault.Cure(e.w, command)
+	case command.Request != nil:
+		return e.serve(*command.Request)
 	case command.Delete != "":
-		return executeDelete(w, command)
+		return e.delete(command)
 	case len(command.Patch) > 0:
-		return executePatch(w, step)
+		return e.patch(command)
 	}
-	return executeApply(w, step)
+	return e.apply(command.Apply)
 }
 
-func executeApply(w *sim.World, step *model.Step) (model.Outcome, error) {
-	var outcome model.Outcome
+func (e execution) serve(request model.Request) (model.Outcome, error) {
+	outcome, err := api.Serve(e.w, api.Call{Request: request, Replayed: e.replayed})
+	if err == nil {
+		e.tellRequest(request, outcome.Subject)
+	}
+	return outcome, err
+}
+
+func (e execution) apply(manifests []json.RawMessage) (model.Outcome, error) {
+	var all model.Outcome
 	var refusals []error
-	var last model.Ref
-	for i, manifest := range step.Command.Apply {
-		applied, err := api.Apply(w, manifest)
+	var written []model.Ref
+	for i, manifest := range manifests {
+		before := len(e.step.Changes)
+		one, err := api.Apply(e.w, manifest, e.replayed)
 		if err != nil {
 			refusals = append(refusals, &model.ObjectError{Index: i, Err: err})
 		}
-		outcome.Lines, outcome.Warnings = append(outcome.Lines, applied.Line), append(outcome.Warnings, applied.Warnings...)
-		last = applied.Ref
+		if len(e.step.Changes) > before {
+			written = append(written, one.Subject)
+		}
+		all.Subject, all.Lines, all.Warnings = one.Subject, append(all.Lines, one.Lines...), append(all.Warnings, one.Warnings...)
 	}
-	if len(step.Changes) > 1 {
-		w.Tell(model.Major, step.Changes[0].Ref, "user.applied", "count", sim.Number(len(step.Changes)))
+	if len(written) > 0 {
+		all.Subject = written[0]
+	}
+	if len(written) > 1 {
+		e.w.Tell(model.Major, all.Subject, "user.applied", "count", sim.Number(len(written)))
 	} else {
-		tellWrite(w, step, last)
+		e.tellWrite(all.Subject)
 	}
-	return outcome, errors.Join(refusals...)
+	return all, errors.Join(refusals...)
 }
 
-func executePatch(w *sim.World, step *model.Step) (model.Outcome, error) {
-	ref, kind, err := objectTarget(step.Command.Target)
+func (e execution) patch(command model.Command) (model.Outcome, error) {
+	ref, resource, err := objectTarget(command.Target)
 	if err != nil {
 		return model.Outcome{}, err
 	}
+	request := model.Request{
+		Verb: "patch", Address: api.AddressOf(resource, ref), Body: command.Patch, PatchType: "strategic", FieldValidation: metav1.FieldValidationStrict,
+	}
+	if object, found := api.Find(e.w, ref); found && len(object.GetManagedFields()) > 0 {
+		request.FieldManager = "kubectl-patch"
+	}
+	outcome, err := e.serve(request)
 	verb := "patched"
-	changed, err := kind.Patch(w, api.KeyOf(ref), step.Command.Patch)
-	if !changed {
+	if len(e.step.Changes) == 0 {
 		verb += " (no change)"
 	}
-	tellWrite(w, step, ref)
-	return model.Outcome{Lines: []string{api.Report(kind.Resource(), ref.Name, verb)}}, err
+	outcome.Lines = []string{api.Report(resource, ref.Name, verb)}
+	// A click that scales an object need not hear again what in it is not simulated.
+	outcome.Warnings = slices.DeleteFunc(outcome.Warnings, func(warning model.Warning) bool { return warning.Message == "" })
+	return outcome, err
 }
 
-func executeDelete(w *sim.World, command model.Command) (model.Outcome, error) {
-	ref, kind, err := objectTarget(command.Delete)
-	finalizer, known := cascades[command.Cascade]
-	switch {
-	case err != nil:
+func (e execution) delete(command model.Command) (model.Outcome, error) {
+	ref, resource, err := objectTarget(command.Delete)
+	if err != nil {
 		return model.Outcome{}, err
-	case !known:
+	}
+	policy, known := cascades[command.Cascade]
+	if !known {
 		return model.Outcome{}, fmt.Errorf("cascade is %q, and must be background, foreground or orphan", command.Cascade)
-	case ref.Kind == "Namespace":
-		return model.Outcome{}, errors.New("deleting a Namespace is not simulated")
 	}
-	if err := kind.Delete(w, api.KeyOf(ref), api.Deletion{Grace: command.GracePeriodSeconds, Finalizer: finalizer}); err != nil {
-		return model.Outcome{}, err
-	}
-	key := "user.deleted"
-	if _, remains := api.Find(w, ref); remains {
-		key = "user.deleting"
-	}
-	w.Tell(model.Major, ref, key, "kind", ref.Kind, "name", ref.Name)
-	line := fmt.Sprintf("%s %q deleted", strings.ToLower(kind.Resource().GroupKind().String()), ref.Name)
+	options, _ := json.Marshal(metav1.DeleteOptions{GracePeriodSeconds: command.GracePeriodSeconds, PropagationPolicy: &policy}) // plain data
+	outcome, err := e.serve(model.Request{Verb: "delete", Address: api.AddressOf(resource, ref), Body: options})
+	line := fmt.Sprintf("%s %q deleted", strings.ToLower(resource.GroupKind().String()), ref.Name)
 	if ref.Namespace != "" {
 		line += " from " + ref.Namespace + " namespace"
 	}
-	return model.Outcome{Lines: []string{line}}, nil
+	outcome.Lines = []string{line}
+	return outcome, err
 }
 
-func objectTarget(target string) (model.Ref, api.Kind, error) {
+func objectTarget(target string) (model.Ref, model.Resource, error) {
 	ref, err := api.ParseTarget(target)
-	if err == nil && ref.Kind == model.ComponentKind {
-		err = fmt.Errorf("%s is not an API object", ref)
+	if err != nil {
+		return ref, model.Resource{}, err
 	}
-	return ref, api.KindNamed(ref.Kind), err
-}
-
-// tellWrite narrates a command that wrote one object, or none, by what it changed.
-func tellWrite(w *sim.World, step *model.Step, ref model.Ref) {
-	if len(step.Changes) == 0 {
-		w.Tell(model.Major, ref, "user.unchanged", "kind", ref.Kind, "name", ref.Name)
-		return
+	if ref.Kind == model.ComponentKind {
+		return ref, model.Resource{}, fmt.Errorf("%s is not an API object", ref)
 	}
-	change := step.Changes[0]
-	tell := func(key string, values ...string) {
-		w.Tell(model.Major, change.Ref, key, append(values, "kind", change.Ref.Kind, "name", change.Ref.Name)...)
-	}
-	had, oldTemplate := replicated(change.Before)
-	has, template := replicated(change.After)
-	switch {
-	case change.Before == nil && template != nil:
-		tell("user.createdWorkload", "wanted", sim.Number(has), "image", api.Images(template))
-	case change.Before == nil:
-		tell("user.created")
-	case template != nil && api.Images(template) != api.Images(oldTemplate):
-		tell("user.image", "image", api.Images(template))
-	case template != nil && had != has:
-		tell("user.scaled", "from", sim.Number(had), "to", sim.Number(has))
-	default:
-		tell("user.changed")
-	}
-}
-
-func replicated(object model.Object) (replicas int32, template *v1.PodSpec) {
-	switch object := object.(type) {
-	case *appsv1.Deployment:
-		return *object.Spec.Replicas, &object.Spec.Template.Spec
-	case *appsv1.ReplicaSet:
-		return *object.Spec.Replicas, &object.Spec.Template.Spec
-	}
-	return 0, nil
+	return ref, api.KindNamed(ref.Kind).Resource(), nil
 }

@@ -27,6 +27,8 @@ type History struct {
 	checkpoints []*Cluster
 	end         model.Moment
 	version     uint64
+
+	observer func(model.Change)
 }
 
 // NewHistory returns a history at its start.
@@ -109,15 +111,27 @@ func (h *History) Step(until model.Moment) *model.Step {
 	return step
 }
 
+// Observe has observer told of each write from now on, routine ones too, or nobody if it is nil.
+// When going back has undone writes, it is told of a change that has only the Version that is now the latest.
+func (h *History) Observe(observer func(model.Change)) { h.observer = observer }
+
 // Seek goes to a moment, back or forward.
 func (h *History) Seek(to model.Moment) {
+	if observer, version := h.observer, h.present.Version(); observer != nil && to.Before(h.present.Now()) {
+		h.observer = nil
+		h.Seek(to)
+		if h.observer = observer; h.present.Version() != version {
+			observer(model.Change{Version: h.present.Version()})
+		}
+		return
+	}
 	after, _ := slices.BinarySearchFunc(h.checkpoints, to, func(checkpoint *Cluster, to model.Moment) int {
 		if to.Before(checkpoint.Now()) {
 			return 1
 		}
 		return -1
 	})
-	if nearest := h.checkpoints[max(after-1, 0)]; to.Before(h.present.Now()) || h.present.Now().Before(nearest.Now()) {
+	if nearest := h.checkpoints[max(after-1, 0)]; to.Before(h.present.Now()) || h.observer == nil && h.present.Now().Before(nearest.Now()) {
 		h.resume(nearest)
 	}
 	for h.Step(to) != nil {
@@ -136,7 +150,7 @@ func (h *History) Apply(command model.Command, save func(model.Record, model.Boo
 	if h.version > c.Version() {
 		record.Entry.VersionFloor = h.version + 1
 	}
-	w, step, outcome, err := c.attempt(record.Entry)
+	w, step, outcome, err := c.attempt(record.Entry, false)
 	if err == nil && save != nil {
 		err = save(record, model.Bookmark{Tip: record.ID, At: step.At, End: step.At, Version: h.version})
 	}
@@ -211,6 +225,11 @@ func (h *History) note(step *model.Step) {
 	}
 	if step != nil && len(step.Changes) > 0 {
 		h.version = max(h.version, h.present.Version())
+	}
+	if step != nil && h.observer != nil {
+		for _, change := range step.Changes {
+			h.observer(change)
+		}
 	}
 	if last := h.checkpoints[len(h.checkpoints)-1]; now.Time >= last.Now().Time+checkpointPeriod {
 		h.checkpoints = append(h.checkpoints, h.present.copy())

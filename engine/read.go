@@ -18,14 +18,17 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// Resources lists the kinds that a cluster stores.
+// Resources lists the kinds that a cluster stores, in each version that it serves.
 func Resources() []model.Resource {
-	resources := make([]model.Resource, len(api.Kinds))
-	for i, kind := range api.Kinds {
-		resources[i] = kind.Resource()
+	var resources []model.Resource
+	for _, kind := range api.Kinds {
+		resources = append(resources, kind.Served()...)
 	}
 	return resources
 }
+
+// Select resolves an address of the Kubernetes API.
+func Select(address model.Address) (model.Selection, error) { return api.Select(address) }
 
 // Faults lists everything that can be broken.
 func Faults() []model.Fault { return fault.Catalogue() }

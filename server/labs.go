@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/kubestep/kubestep/scenarios"
-	"github.com/kubestep/kubestep/server/internal/kubeapi"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
@@ -56,7 +53,7 @@ func (s *server) createLab(w http.ResponseWriter, r *http.Request) error {
 		address += "#" + token
 	}
 	writeJSON(w, http.StatusCreated, map[string]string{
-		"id": id, "url": address, "token": token, "kubeconfig": kubeapi.Kubeconfig(origin(r) + "/kube/" + id + "/" + token),
+		"id": id, "url": address, "token": token, "kubeconfig": kubeconfig(r, id, token),
 	})
 	return nil
 }
@@ -126,16 +123,4 @@ func (s *server) claim(w http.ResponseWriter, r *http.Request, id string) error 
 	}
 	writeJSON(w, http.StatusOK, map[string]bool{"claimed": access.Owner != "" && access.Owner == browserOf(r)})
 	return nil
-}
-
-func (s *server) kubernetes(w http.ResponseWriter, r *http.Request, id string) error {
-	var status int
-	body, err := ask(s, r, id, func(l *lab.Lab) (body any, _ error) {
-		status, body = kubeapi.Answer(l.Cluster(), r, chi.URLParam(r, "*"))
-		return body, nil
-	})
-	if err == nil {
-		writeJSON(w, status, body)
-	}
-	return err
 }

@@ -32,6 +32,8 @@ type server struct {
 	hub   *lab.Hub
 	// loopback is set when only this computer can connect.
 	loopback bool
+	// closing is closed when the server begins to shut down.
+	closing <-chan struct{}
 	// handling counts the requests under way, WebSockets too.
 	handling sync.WaitGroup
 }
@@ -42,7 +44,9 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	s := &server{store: store, hub: lab.NewHub(store), loopback: isLoopback(listener.Addr().String())}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &server{store: store, hub: lab.NewHub(store), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
@@ -51,6 +55,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	}
 	select {
 	case err = <-failed:
+		stop()
 	case <-ctx.Done():
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
@@ -68,7 +73,7 @@ func (s *server) routes() http.Handler {
 	router.Use(s.guard)
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	router.Get("/labs/{lab}/live", s.owned(s.live))
-	router.Handle("/kube/{lab}/{token}/*", s.owned(s.kubernetes))
+	router.Handle("/kube/{lab}/{token}/*", http.HandlerFunc(s.kubernetes))
 	router.Group(func(router chi.Router) {
 		router.Use(middleware.Compress(5))
 		router.Handle("/assets/*", web.Assets())

@@ -62,7 +62,7 @@ func TestRunPrintsEveryObjectAsJSON(t *testing.T) {
 	for _, item := range list.Items {
 		counts[item.Kind]++
 	}
-	assert.Equal(t, map[string]int{"v1 List": 1, "Pod": 1, "Node": 5, "Lease": 5, "Event": 5, "Namespace": 4, "StorageClass": 1, "ConfigMap": 1}, counts)
+	assert.Equal(t, map[string]int{"v1 List": 1, "Pod": 1, "Node": 5, "Lease": 5, "Event": 5, "Namespace": 4, "StorageClass": 1, "PriorityClass": 2, "ConfigMap": 1}, counts)
 }
 
 func TestRunAScenarioFile(t *testing.T) {

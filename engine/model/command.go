@@ -1,9 +1,13 @@
 package model
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Request, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -18,6 +22,9 @@ type Command struct {
 	GracePeriodSeconds *int64 `json:"gracePeriodSeconds,omitempty"`
 	// Cascade is "background" (the default), "foreground" or "orphan".
 	Cascade string `json:"cascade,omitempty"`
+
+	// Request is a write as a client of the Kubernetes API makes it.
+	Request *Request `json:"request,omitempty"`
 
 	// Fault is the name of a fault to start on Target.
 	Fault string `json:"fault,omitempty"`
@@ -65,18 +72,27 @@ type Bookmark struct {
 // Outcome is what an accepted command has to say.
 type Outcome struct {
 	// Lines are kubectl's, such as "deployment.apps/web created".
-	Lines []string
-	// Warnings name what was stored but is not simulated.
+	Lines    []string
 	Warnings []Warning
+	// Subject is the object that was written, or the first of them.
+	Subject Ref
+	// Object is the API's answer to a Request, and Created tells 201 from 200.
+	Object  runtime.Object
+	Created bool
 }
 
-// Warning says that an object, or the Field of one, has no behaviour here.
+// Warning is the API server's own Message about an object. Without one it says that the object,
+// or its Field, has no behaviour here.
 type Warning struct {
-	Object Ref    `json:"object"`
-	Field  string `json:"field,omitempty"`
+	Object  Ref    `json:"object"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 func (w Warning) String() string {
+	if w.Message != "" {
+		return w.Object.String() + ": " + w.Message
+	}
 	if w.Field == "" {
 		return w.Object.String() + ": " + w.Object.Kind + " objects are stored, but not simulated"
 	}

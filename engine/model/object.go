@@ -47,6 +47,22 @@ type Resource struct {
 	Namespaced bool
 	// Simulated is false for a kind that is stored and has no behaviour.
 	Simulated bool
+	// Subresources holds, by name, the kind that each reads or takes.
+	Subresources map[string]schema.GroupVersionKind
+}
+
+// Selection is the objects that an Address names, and the shape in which it shows them.
+// It holds no cluster, and any goroutine may use it.
+type Selection interface {
+	// Resource describes the shape, and Empty returns a new object of it.
+	Resource() Resource
+	Empty() Object
+	// Kind is that of the stored objects, which the methods below take.
+	Kind() string
+	Matches(stored Object) bool
+	Show(stored Object) Object
+	// Table lays objects out as kubectl get does, with their ages at now.
+	Table(stored []Object, now Time) *metav1.Table
 }
 
 // KubernetesVersion is the release that the engine is checked against.

@@ -45,6 +45,8 @@ type Change struct {
 	Ref    Ref
 	Before Object
 	After  Object
+	// Version is the resource version that the write was given.
+	Version uint64
 }
 
 // Step is one actor acting once.
@@ -67,6 +69,8 @@ type Step struct {
 	Decision *Decision
 	// Command is set for a step that came from outside.
 	Command *Command
+	// Warnings are those of the command.
+	Warnings []Warning
 }
 
 // Decision is one scheduling cycle: every node's verdict, and the scores of those that fit.

@@ -2,14 +2,19 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
+
+	"github.com/kubestep/kubestep/engine/model"
 )
 
 const largestObject = 1 << 20
@@ -17,24 +22,52 @@ const largestObject = 1 << 20
 // hugeExponent matches quantities such as 1e-999999999, which take the quantity parser hours to round.
 var hugeExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]+[eE][-+]?0*[1-9][0-9]{3,}\s*$`)
 
-// decode reads an object strictly: unknown and repeated fields are errors.
-func (k *Of[S, T]) decode(raw []byte) (T, error) {
-	if len(raw) > largestObject {
-		return nil, apierrors.NewRequestEntityTooLargeError("an object can be at most 1 MiB")
+var errTooLarge = apierrors.NewRequestEntityTooLargeError("an object can be at most 1 MiB")
+
+// readBody decodes the body of a request, which is to be of a kind, into an empty object.
+func readBody(call Call, kind schema.GroupVersionKind, into model.Object) (draft, error) {
+	notices, err := decode(call.Body, into, call.FieldValidation)
+	if errors.Is(err, errTooLarge) {
+		return draft{}, err
 	}
-	object := T(new(S))
-	err := screenQuantities(raw)
-	if err == nil {
-		var unknown []error
-		if unknown, err = strictjson.UnmarshalStrict(raw, object); err == nil && len(unknown) > 0 {
-			err = runtime.NewStrictDecodingError(unknown)
-		}
+	version, name := into.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
+	switch {
+	case version != "" && version != kind.GroupVersion().String():
+		return draft{}, apierrors.NewBadRequest(
+			fmt.Sprintf("the API version in the data (%s) does not match the expected API version (%s)", version, kind.GroupVersion()))
+	case name != "" && name != kind.Kind:
+		err = errors.New("unknown conversion")
 	}
 	if err != nil {
-		kind := k.resource.Kind
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %s: %v", kind, k.resource.Version, kind, err))
+		return draft{}, apierrors.NewBadRequest(
+			fmt.Sprintf("%s in version %q cannot be handled as a %s: %v", cmp.Or(name, kind.Kind), kind.Version, kind.Kind, err))
 	}
-	return object, nil
+	return draft{into, notices}, nil
+}
+
+// decode reads JSON into an empty object. Unknown and repeated fields are errors, notices or nothing, as validation says.
+func decode(raw []byte, into model.Object, validation string) (notices []string, err error) {
+	if err := screen(raw); err != nil {
+		return nil, err
+	}
+	strays, err := strictjson.UnmarshalStrict(raw, into)
+	if err != nil {
+		return nil, err
+	}
+	return judgeFields(strays, validation)
+}
+
+func judgeFields(strays []error, validation string) (notices []string, err error) {
+	if len(strays) == 0 || validation == metav1.FieldValidationIgnore {
+		return nil, nil
+	}
+	if validation == metav1.FieldValidationStrict {
+		return nil, runtime.NewStrictDecodingError(strays)
+	}
+	for _, stray := range strays {
+		notices = append(notices, stray.Error())
+	}
+	return notices, nil
 }
 
 // freeText names the fields whose values are never quantities, where a commit hash like 1234e5678 is at home.
@@ -43,7 +76,11 @@ var freeText = map[string]bool{
 	"nodeSelector": true, "command": true, "args": true, "values": true,
 }
 
-func screenQuantities(raw []byte) error {
+// screen refuses what would be too costly to decode or to keep.
+func screen(raw []byte) error {
+	if len(raw) > largestObject {
+		return errTooLarge
+	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	var tree any

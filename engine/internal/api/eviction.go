@@ -3,7 +3,6 @@ package api
 import (
 	"fmt"
 	"maps"
-	"net/http"
 
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -38,7 +37,7 @@ func chargeBudget(w *sim.World, pod *v1.Pod) error {
 	}
 	if len(budgets) > 1 {
 		return &apierrors.StatusError{ErrStatus: metav1.Status{
-			Status: metav1.StatusFailure, Code: http.StatusInternalServerError,
+			Status: metav1.StatusFailure, Code: statusServerError,
 			Message: "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.",
 		}}
 	}

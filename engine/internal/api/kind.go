@@ -24,10 +24,10 @@ type Kind interface {
 	// Edit stores a shallow copy of object that change has altered.
 	Edit(w *sim.World, object model.Object, change func(model.Object))
 	Delete(w *sim.World, key string, options Deletion) error
-	Patch(w *sim.World, key string, patch []byte) (changed bool, err error)
+	Served() []model.Resource
 	Table(objects []model.Object, now model.Time) *metav1.Table
 
-	apply(w *sim.World, manifest map[string]any) (Applied, error)
+	selection(version int, address model.Address) (Selection, error)
 }
 
 // Of is one kind of object, with its Go type.

@@ -44,4 +44,6 @@ type rules[T model.Object] struct {
 	// fields are those that a field selector may name, besides the name and namespace. It must take an empty object.
 	fields  func(object T) fields.Set
 	columns []column[T]
+	// versions are the other API versions in which the kind is served.
+	versions []view[T]
 }

@@ -76,7 +76,6 @@ func (k *Of[S, T]) identify(w *sim.World, object T) {
 	}
 	object.SetUID(types.UID(w.UUID("uid", identity, count)))
 	object.SetCreationTimestamp(Now(w))
-	object.SetGeneration(0)
 	object.SetDeletionTimestamp(nil)
 	object.SetDeletionGracePeriodSeconds(nil)
 }
@@ -133,6 +132,7 @@ func record(w *sim.World, change model.Change) {
 	case change.After == nil:
 		totals.Set(w, objectTotal, totals.At(w, objectTotal)-1)
 	}
+	change.Version = Version(w)
 	reindex(w, change)
 	w.Wrote(change)
 }

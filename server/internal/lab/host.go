@@ -57,8 +57,8 @@ func (h *host) live(load func() (*Lab, error)) {
 		if current.reply != nil {
 			current.reply <- ErrCrashed
 		}
-		for l != nil && len(l.viewers) > 0 {
-			l.Leave(l.viewers[0])
+		if l != nil {
+			l.dismiss()
 		}
 	}()
 	if l, h.err = load(); h.err != nil {
@@ -67,7 +67,7 @@ func (h *host) live(load func() (*Lab, error)) {
 	h.usedAt.Store(time.Now().UnixNano())
 	for alarm := time.NewTimer(0); ; alarm.Reset(l.nextTurn()) {
 		h.weight.Store(int64(len(l.history.Steps())))
-		h.watched.Store(len(l.viewers) > 0)
+		h.watched.Store(l.isWatched())
 		select {
 		case current = <-h.requests:
 			current.reply <- l.serve(current.run)
@@ -92,6 +92,16 @@ func (l *Lab) serve(run func(*Lab) error) error {
 	return l.savePosition()
 }
 
+func (l *Lab) isWatched() bool { return len(l.viewers)+len(l.watches) > 0 }
+
+// dismiss sends away the viewers and watches of a lab that is leaving memory.
+func (l *Lab) dismiss() {
+	for len(l.viewers) > 0 {
+		l.Leave(l.viewers[0])
+	}
+	l.endWatches(nil)
+}
+
 // nextTurn is how long the lab can sleep if no request comes.
 func (l *Lab) nextTurn() time.Duration {
 	if l.playing || l.stale {
@@ -102,7 +112,8 @@ func (l *Lab) nextTurn() time.Duration {
 
 // turn plays a slice and sends a frame. It reports whether the lab is to stay in memory.
 func (l *Lab) turn(unused time.Duration) bool {
-	alone := len(l.viewers) == 0
+	l.tendFeed()
+	alone := !l.isWatched()
 	if l.playing && alone && unused > unattended {
 		l.Pause()
 	}

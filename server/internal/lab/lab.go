@@ -28,6 +28,7 @@ type Lab struct {
 	player
 
 	audience
+	feed
 	saved   storage.Position
 	savedAt time.Time
 }

@@ -1,0 +1,155 @@
+package api
+
+import (
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+var (
+	// orphansByDefault are the kinds whose dependents stay unless the request says otherwise.
+	orphansByDefault = []string{"Job", "ReplicationController"}
+	// echoedWhenDeleted are the kinds for which a delete answers with the object and not with a Status.
+	echoedWhenDeleted = []string{
+		"Pod", "Service", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", "PodTemplate", "ResourceQuota", "StorageClass",
+	}
+)
+
+func (s selection[S, T]) delete(w *sim.World, call Call) (model.Outcome, error) {
+	var options metav1.DeleteOptions
+	if len(call.Body) > 0 {
+		if err := utiljson.Unmarshal(call.Body, &options); err != nil {
+			return model.Outcome{}, apierrors.NewBadRequest(err.Error())
+		}
+	}
+	if call.Name == "" {
+		return s.deleteAll(w, call, options)
+	}
+	object, found := s.rows.Get(w, s.key())
+	if !found {
+		return model.Outcome{}, s.notFound(s.key())
+	}
+	deletion, err := deletionOf(object, options, call.Replayed)
+	if err == nil {
+		err = s.Delete(w, s.key(), deletion)
+	}
+	outcome := model.Outcome{Subject: s.ref()}
+	if marked, remains := s.rows.Get(w, s.key()); remains {
+		outcome.Object = s.view.show(marked)
+	} else if slices.Contains(echoedWhenDeleted, s.resource.Kind) {
+		outcome.Object = s.view.show(s.asRemoved(w, object))
+	} else {
+		outcome.Object = success(0, &metav1.StatusDetails{Name: call.Name, Group: s.resource.Group, Kind: s.resource.Plural, UID: object.GetUID()})
+	}
+	return outcome, err
+}
+
+// asRemoved is an object's last state: one that could have had a grace period is left with none.
+func (k *Of[S, T]) asRemoved(w *sim.World, object T) T {
+	if k.rules.grace == nil {
+		return object
+	}
+	last := T(new(*object))
+	if last.GetDeletionTimestamp() == nil && last.GetGeneration() > 0 {
+		last.SetGeneration(last.GetGeneration() + 1)
+	}
+	last.SetDeletionTimestamp(new(Now(w)))
+	last.SetDeletionGracePeriodSeconds(new(int64))
+	return last
+}
+
+func (s selection[S, T]) deleteAll(w *sim.World, call Call, options metav1.DeleteOptions) (model.Outcome, error) {
+	items := []any{}
+	for _, object := range s.List(w, call.Namespace) {
+		if !s.Matches(object) {
+			continue
+		}
+		deletion, err := deletionOf(object, options, call.Replayed)
+		if err == nil {
+			err = s.Delete(w, Key(object), deletion)
+		}
+		if err != nil {
+			return model.Outcome{}, err
+		}
+		items = append(items, s.view.show(object))
+	}
+	list := &unstructured.Unstructured{Object: map[string]any{"metadata": map[string]any{}, "items": items}}
+	list.SetGroupVersionKind(s.view.kind.GroupVersion().WithKind(s.view.kind.Kind + "List"))
+	return model.Outcome{Subject: s.ref(), Object: list}, nil
+}
+
+// deletionOf checks a request's options against the object that they are for.
+func deletionOf(object model.Object, options metav1.DeleteOptions, replayed bool) (Deletion, error) {
+	if problems := metavalidation.ValidateDeleteOptions(&options); len(problems) > 0 {
+		return Deletion{}, apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "DeleteOptions"}, "", problems)
+	}
+	kind := object.GetObjectKind().GroupVersionKind()
+	conflict := func(format string, values ...any) (Deletion, error) {
+		return Deletion{}, apierrors.NewConflict(schema.GroupResource{Group: kind.Group, Resource: kind.Kind}, object.GetName(), fmt.Errorf(format, values...))
+	}
+	switch wanted := options.Preconditions; {
+	case wanted == nil:
+	case wanted.UID != nil && *wanted.UID != object.GetUID():
+		return conflict("the UID in the precondition (%s) does not match the UID in record (%s). The object might have been deleted and then recreated",
+			*wanted.UID, object.GetUID())
+	case wanted.ResourceVersion != nil && *wanted.ResourceVersion != object.GetResourceVersion() && !replayed:
+		return conflict("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). The object might have been modified",
+			*wanted.ResourceVersion, object.GetResourceVersion())
+	}
+	orphan := slices.Contains(orphansByDefault, kind.Kind)
+	if asked := options.OrphanDependents; asked != nil { //nolint:staticcheck // old clients still send it
+		orphan = *asked
+	}
+	deletion := Deletion{Grace: options.GracePeriodSeconds}
+	switch policy := options.PropagationPolicy; {
+	case policy == nil && orphan, policy != nil && *policy == metav1.DeletePropagationOrphan:
+		deletion.Finalizer = metav1.FinalizerOrphanDependents
+	case policy != nil && *policy == metav1.DeletePropagationForeground:
+		deletion.Finalizer = metav1.FinalizerDeleteDependents
+	}
+	return deletion, nil
+}
+
+func success(code int32, details *metav1.StatusDetails) *metav1.Status {
+	return &metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusSuccess, Code: code, Details: details}
+}
+
+// readAbout reads the body of a request to a subresource of a Pod, and finds that Pod.
+func readAbout(w *sim.World, call Call, kind schema.GroupVersionKind, body model.Object) (*v1.Pod, error) {
+	if _, err := readBody(call, kind, body); err != nil {
+		return nil, err
+	}
+	if body.GetName() != call.Name {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("name in URL does not match name in %s object", kind.Kind))
+	}
+	key := JoinKey(call.Namespace, call.Name)
+	if pod := Pods.Get(w, key); pod != nil {
+		return pod, nil
+	}
+	return nil, Pods.notFound(key)
+}
+
+func evict(w *sim.World, call Call) (model.Outcome, error) {
+	var eviction policyv1.Eviction
+	pod, err := readAbout(w, call, policyv1.SchemeGroupVersion.WithKind("Eviction"), &eviction)
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	setDefault(&eviction.DeleteOptions, &metav1.DeleteOptions{})
+	deletion, err := deletionOf(pod, *eviction.DeleteOptions, call.Replayed)
+	if err == nil {
+		err = Evict(w, Key(pod), deletion)
+	}
+	return model.Outcome{Subject: model.RefOf(pod), Object: success(statusCreated, nil), Created: true}, err
+}

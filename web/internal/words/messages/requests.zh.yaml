@@ -1,0 +1,8 @@
+user.deletedAll: "你删除了所有匹配的 {kind}，共 **{count}** 个。"
+user.evicted: "你请求**驱逐** `{name:short}`。没有干扰预算反对，于是 API 服务器删除了它。"
+user.evicted.note: "驱逐就是先询问干扰预算（PDB）的删除。kubectl drain 会为每个 Pod 发出一次驱逐。"
+user.bound: "你亲手把 `{name:short}` **绑定**到 `{node}`，没有经过调度器。"
+user.status: "你改写了 {kind} `{name:short}` 的状态。变的只是 API 里的说法，实际运行的东西没有变。"
+user.released: "你去掉了 {kind} `{name:short}` 的最后一个 finalizer，于是它从 API 中消失。"
+user.cordoned: "你**封锁**（cordon）了 `{name}`。新的 Pod 不会再调度到这里，已有的 Pod 不受影响。"
+user.uncordoned: "你**解除**了 `{name}` 的封锁。新的 Pod 又可以调度到这里，但没有 Pod 会自己搬回来。"
