@@ -1,13 +1,24 @@
 ADDR ?= 127.0.0.1:8080
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: run build generate test lint bench
+.PHONY: run build bundle generate test lint bench
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
 
-build:
+build: bundle
 	go build -o bin/kubestep ./cmd/kubestep
+
+# CodeMirror is not committed. Without it the editor is a text area.
+ifeq ($(shell command -v npm),)
+bundle:
+	@echo "npm is missing, so the editor will be a plain text area." >&2
+else
+bundle: $(NODE_MODULES)
+	npx esbuild web/client/codemirror.ts --bundle --minify --format=esm --log-level=warning \
+		--banner:js='/*! CodeMirror and Lezer, by Marijn Haverbeke and others, under the MIT licence */' \
+		--outfile=web/internal/assets/bundled/codemirror.js
+endif
 
 # The results are committed, so that Go alone builds the product.
 generate: $(NODE_MODULES)
@@ -15,7 +26,7 @@ generate: $(NODE_MODULES)
 	npx esbuild web/client/main.ts --bundle --minify --format=esm --log-level=warning --outfile=web/internal/assets/app.js
 	npx esbuild web/styles/main.css --bundle --minify --log-level=warning --outfile=web/internal/assets/app.css
 
-test: $(NODE_MODULES)
+test: $(NODE_MODULES) bundle
 	@e2e/ensure-chromium.sh
 	go test ./...
 

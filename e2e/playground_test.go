@@ -175,7 +175,7 @@ func TestApplyingOwnYAML(t *testing.T) {
 	l.pick("empty")
 	l.click("#add")
 	for cause, text := range map[string]string{
-		"Line 9.*has a tab":                    strings.Replace(ownYAML, "  nodeSelector", "\tnodeSelector", 1),
+		"Line 9.*never closed":                 strings.Replace(ownYAML, "  nodeSelector", "  'nodeSelector", 1),
 		"Line 11.*must be between 1 and 65535": strings.Replace(ownYAML, "80", "80800", 1),
 	} {
 		l.fill("#yaml", text)
@@ -185,14 +185,14 @@ func TestApplyingOwnYAML(t *testing.T) {
 	}
 	l.fill("#yaml", ownYAML)
 	l.press("Apply")
-	l.sees("#results", `Service objects are stored, but not simulated.node/mine created\s+pod/solo created`)
+	l.sees("#results", `(?s)node/mine created\s+pod/solo created.*Service objects are stored, but not simulated`)
 	l.settle()
 	l.sees("#node-mine", "solo ?Running 1/1")
 	l.counts(readyPods, 3)
 
 	l.open(l.page.URL())
 	l.click("#add")
-	l.must(expect.Locator(l.page.Locator("#yaml")).ToHaveValue(ownYAML))
+	l.edits(ownYAML)
 }
 
 func TestSharingReloadingAndRestarting(t *testing.T) {

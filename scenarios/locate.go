@@ -10,6 +10,7 @@ import (
 	yamlnodes "go.yaml.in/yaml/v3"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // fieldFault is one of the API server's objections to an object.
@@ -18,6 +19,8 @@ type fieldFault struct {
 	message string
 	// pattern recognises the value at fault, where the message does not give the field's whole path.
 	pattern func(key string, value *yamlnodes.Node) bool
+	// namespace is set if the fault is that it does not exist.
+	namespace string
 }
 
 var (
@@ -30,8 +33,14 @@ var (
 
 // faultsOf takes a refusal apart, in the words that kubectl would print.
 func faultsOf(err error) []fieldFault {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) {
-		details := status.ErrStatus.Details
+	details := &metav1.StatusDetails{}
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		details = status.ErrStatus.Details
+	}
+	if apierrors.IsNotFound(err) && details.Kind == "namespaces" {
+		return []fieldFault{{field: "metadata.namespace", message: err.Error(), namespace: details.Name}}
+	}
+	if apierrors.IsInvalid(err) && len(details.Causes) > 0 {
 		var faults []fieldFault
 		for _, cause := range details.Causes {
 			message := fmt.Sprintf("The %s %q is invalid: %s: %s", details.Kind, details.Name, cause.Field, cause.Message)
@@ -48,6 +57,8 @@ func faultsOf(err error) []fieldFault {
 			return key == name && strings.Contains(yamlTags[found[1]], value.ShortTag())
 		}
 		fault.field = found[2]
+	} else if strings.Contains(fault.message, "no matches for kind") {
+		fault.field = "apiVersion"
 	} else if strings.Contains(fault.message, "quantit") {
 		fault.pattern = func(key string, value *yamlnodes.Node) bool {
 			return (key == "cpu" || key == "memory" || key == "storage") && !isQuantity(value.Value)
@@ -64,14 +75,9 @@ func isQuantity(text string) bool {
 	return err == nil
 }
 
-// lineOf finds a field in a document, or else the nearest thing that holds it.
-func lineOf(source, field string, pattern func(string, *yamlnodes.Node) bool) int {
-	var document yamlnodes.Node
-	if yamlnodes.Unmarshal([]byte(source), &document) != nil || len(document.Content) == 0 {
-		return 1
-	}
-	holder, node := document.Content[0], document.Content[0]
-	line := node.Line
+// lineOf finds a field in an object, or else the nearest thing that holds it.
+func lineOf(object *yamlnodes.Node, field string, pattern func(string, *yamlnodes.Node) bool) int {
+	holder, node, line := object, object, object.Line
 	for _, part := range pathPart.FindAllString(field, -1) {
 		key, value := child(node, strings.Trim(part, "[]"))
 		if value == nil {
@@ -87,13 +93,20 @@ func lineOf(source, field string, pattern func(string, *yamlnodes.Node) bool) in
 	return line
 }
 
+// child looks through aliases and merges. Of repeated keys it finds the last, which is the one that counts.
 func child(node *yamlnodes.Node, name string) (key, value *yamlnodes.Node) {
+	node = resolved(node)
 	if index, err := strconv.Atoi(name); err == nil && node.Kind == yamlnodes.SequenceNode && index >= 0 && index < len(node.Content) {
 		return node.Content[index], node.Content[index]
 	}
-	for i := 0; node.Kind == yamlnodes.MappingNode && i+1 < len(node.Content); i += 2 {
+	for i := len(node.Content) - 2; node.Kind == yamlnodes.MappingNode && i >= 0; i -= 2 {
 		if node.Content[i].Value == name {
 			return node.Content[i], node.Content[i+1]
+		}
+		for _, source := range merged(node.Content[i], node.Content[i+1]) {
+			if key, value := child(source, name); value != nil {
+				return key, value
+			}
 		}
 	}
 	return nil, nil

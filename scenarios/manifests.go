@@ -3,76 +3,77 @@ package scenarios
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"regexp"
+	"slices"
 	"strings"
+
+	yamlnodes "go.yaml.in/yaml/v3"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-const largestManifests = 4 << 20
-
-var separator = regexp.MustCompile(`^---\s*(#.*)?$`)
+const (
+	largestManifests = 4 << 20
+	largestObject    = 1 << 20
+)
 
 // Manifests are the objects of one file, with the lines that they came from.
 type Manifests struct {
+	// Notes say what was repaired, and what kubectl reads in a way that may surprise.
+	Notes []*Problem
+	// Repaired is the text as kubectl would have to be given it, or "" if it needed no repair.
+	Repaired string
+
 	file    string
 	objects []manifest
 }
 
 type manifest struct {
 	json json.RawMessage
-	// source is the YAML document, which begins after the given number of lines.
-	source string
+	// node has the lines, which count from after offset.
+	node   *yamlnodes.Node
 	offset int
-	// path leads to the object within the document, if that is a List.
-	path string
 }
 
-// ReadManifests reads YAML or JSON as kubectl does: any number of documents, and Lists. Its errors are Problems.
+// ReadManifests reads YAML or JSON as kubectl does: any number of documents, and Lists. It also repairs a paste
+// from a web page, where that has one meaning. Its errors are Problems.
 func ReadManifests(file string, data []byte) (Manifests, error) {
 	if len(data) > largestManifests {
-		return Manifests{}, &Problem{File: file, Message: fmt.Sprintf("the file is larger than %d MiB", largestManifests>>20)}
+		return Manifests{}, fileTooLarge.at(0).in(file, 0)
 	}
-	text, problem := decodeText(data)
-	if problem != nil {
+	text, err := DecodeText(data)
+	if problem, failed := errors.AsType[*Problem](err); failed {
 		return Manifests{}, problem.in(file, 0)
 	}
-	manifests, lines, start := Manifests{file: file}, strings.Split(text, "\n"), 0
-	for end := 0; end <= len(lines); end++ {
-		if end < len(lines) && !separator.MatchString(lines[end]) {
-			continue
-		}
-		if err := manifests.add(strings.Join(lines[start:end], "\n")+"\n", start); err != nil {
-			return Manifests{}, err
-		}
-		start = end + 1
+	r, lines := reader{room: largestManifests}, strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if problem := r.read(lines); problem != nil {
+		return Manifests{}, problem.in(file, 0)
 	}
-	if len(manifests.objects) == 0 {
-		return Manifests{}, &Problem{File: file, Message: "no objects passed to apply"}
+	manifests := Manifests{file: file, objects: r.objects}
+	for _, note := range r.notes {
+		manifests.Notes = append(manifests.Notes, note.in(file, 0))
+	}
+	slices.SortStableFunc(manifests.Notes, func(a, b *Problem) int { return a.Line - b.Line })
+	if repaired := joinLines(lines); repaired != text && repaired != text+"\n" {
+		manifests.Repaired = strings.TrimLeft(repaired, "\n")
 	}
 	return manifests, nil
 }
 
-func (m *Manifests) add(source string, offset int) error {
-	encoded, problem := toJSON(source)
-	if problem != nil {
-		return problem.in(m.file, offset)
-	}
-	var list struct {
-		Kind  string            `json:"kind"`
-		Items []json.RawMessage `json:"items"`
-	}
-	switch {
-	case string(encoded) == "null":
-	case json.Unmarshal(encoded, &list) == nil && strings.HasSuffix(list.Kind, "List"):
-		for i, item := range list.Items {
-			m.objects = append(m.objects, manifest{item, source, offset, fmt.Sprintf("items[%d].", i)})
+// InNamespace gives a namespace to the objects that name none, as kubectl's context does.
+func (m Manifests) InNamespace(namespace string) Manifests {
+	m.objects = slices.Clone(m.objects)
+	for i, placed := range m.objects {
+		var object, metadata fields
+		if json.Unmarshal(placed.json, &object) != nil || json.Unmarshal(object["metadata"], &metadata) != nil || metadata == nil {
+			continue
 		}
-	default:
-		m.objects = append(m.objects, manifest{encoded, source, offset, ""})
+		if named := string(metadata["namespace"]); named == "" || named == `""` || named == "null" {
+			metadata["namespace"] = encode(namespace)
+			object["metadata"] = encode(metadata)
+			m.objects[i].json = encode(object)
+		}
 	}
-	return nil
+	return m
 }
 
 // Command applies the objects.
@@ -95,8 +96,12 @@ func (m Manifests) Problems(err error) []*Problem {
 		if refusal, ok := errors.AsType[*model.ObjectError](cause); ok {
 			object := m.objects[refusal.Index]
 			for _, found := range faultsOf(refusal.Err) {
-				line := object.offset + lineOf(object.source, object.path+found.field, found.pattern)
-				problems = append(problems, &Problem{File: m.file, Line: line, Message: found.message})
+				problem := &Problem{}
+				if found.namespace != "" {
+					problem = noNamespace.at(0, "namespace", found.namespace)
+				}
+				problem.Message = found.message
+				problems = append(problems, problem.in(m.file, object.offset+lineOf(object.node, found.field, found.pattern)))
 			}
 		}
 	}

@@ -1,13 +1,19 @@
 package scenarios
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
-// Problem is something wrong at a place in a file.
+// Problem is something wrong, or worth a warning, at a place in a file.
 type Problem struct {
 	File string `json:"file,omitempty"`
 	// Line counts from 1. It is 0 for a problem of the whole file.
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
+	// Code and Values let a page say it in another language. Most of Kubernetes' own messages have none.
+	Code   string            `json:"code,omitempty"`
+	Values map[string]string `json:"values,omitempty"`
 }
 
 func (p *Problem) Error() string {
@@ -24,5 +30,128 @@ func (p *Problem) Error() string {
 
 // in places a problem of a document that begins after the given number of a file's lines.
 func (p *Problem) in(file string, offset int) *Problem {
-	return &Problem{File: file, Line: offset + p.Line, Message: p.Message}
+	placed := *p
+	placed.File, placed.Line = file, offset+p.Line
+	return &placed
+}
+
+// cause is the code of a Problem.
+type cause string
+
+// Why a file is refused.
+const (
+	badEncoding  cause = "encoding"
+	fileTooLarge cause = "file-too-large"
+	tooLarge     cause = "object-too-large"
+	tooDeep      cause = "too-deep"
+	tooAliased   cause = "too-aliased"
+	noObjects    cause = "no-objects"
+	notAnObject  cause = "not-an-object"
+	fieldNotSet  cause = "not-set"
+	noSeparator  cause = "no-separator"
+	lostBreaks   cause = "lost-line-breaks"
+	shellCommand cause = "shell-command"
+	template     cause = "template"
+	lineNumbers  cause = "line-numbers"
+	unclearTab   cause = "tab"
+	unclearQuote cause = "curly-quote"
+	unclearColon cause = "full-width-colon"
+	tightColon   cause = "no-space-after-colon"
+	strayColon   cause = "stray-colon"
+	noColon      cause = "no-colon"
+	misaligned   cause = "indentation"
+	openQuote    cause = "open-quote"
+	openBracket  cause = "open-bracket"
+	noAnchor     cause = "unknown-anchor"
+	badCharacter cause = "control-character"
+	badSyntax    cause = "syntax"
+	noNamespace  cause = "namespace-missing"
+)
+
+// What was repaired, or read in a way that may surprise.
+const (
+	fixedFence     cause = "repaired-fence"
+	fixedProse     cause = "repaired-prose"
+	fixedMargin    cause = "repaired-margin"
+	fixedTabs      cause = "repaired-tabs"
+	fixedSpaces    cause = "repaired-spaces"
+	fixedQuotes    cause = "repaired-quotes"
+	fixedMarks     cause = "repaired-punctuation"
+	keptLookalike  cause = "kept-lookalike"
+	repeatedKey    cause = "repeated-key"
+	repeatedObject cause = "repeated-kind"
+	lateMerge      cause = "late-merge"
+)
+
+var messages = map[cause]string{
+	badEncoding:  "this is not UTF-8 or UTF-16 text; save the file as UTF-8",
+	fileTooLarge: "the file is larger than 4 MiB",
+	tooLarge:     "this object is larger than 1 MiB",
+	tooDeep:      "this object is nested more than 100 levels deep",
+	tooAliased:   "the aliases here expand to more than 4 MiB, or refer to themselves",
+	noObjects:    "no objects passed to apply",
+	notAnObject:  "this is not a Kubernetes object, which is a mapping with apiVersion, kind and metadata",
+	fieldNotSet:  "error validating data: {field} not set",
+	noSeparator:  "another document begins here; put a line with only --- before it",
+	lostBreaks:   "the line breaks were lost, and the indentation with them; copy the manifest again from its raw text",
+	shellCommand: "this is a shell command; keep only the YAML",
+	template:     "{{ }} belongs to a template, such as Helm's; render it first, or put in the value",
+	lineNumbers:  "the line numbers were copied too; remove them",
+	unclearTab:   "this line has a tab, and how deep it indents is unclear; indent with spaces",
+	unclearQuote: "this line has a curly quote without a clear partner; use straight quotes",
+	unclearColon: "this line has a full-width colon; use a plain one, and a space after it",
+	tightColon:   "a space must follow the colon after a key",
+	strayColon:   "{detail}: the line is indented too far, or a value with a colon needs quotes",
+	noColon:      "{detail}: a key needs a colon and a space after it",
+	misaligned:   "{detail}: the line does not line up with those above it",
+	openQuote:    "{detail}: a quote opens here and is never closed",
+	openBracket:  "{detail}: a comma or a closing bracket is missing",
+	noAnchor:     "*{name} has no anchor &{name} before it in this document; if it is text, put it in quotes",
+	badCharacter: "this line has the control character {character}; remove it",
+	badSyntax:    "{detail}",
+
+	fixedFence:     "the code fence was left out",
+	fixedProse:     "the text around the code was left out",
+	fixedMargin:    "the indentation that came with the paste was removed",
+	fixedTabs:      "tabs were read as spaces",
+	fixedSpaces:    "non-breaking, full-width or invisible spaces were read as plain spacing",
+	fixedQuotes:    "curly quotes were read as straight ones",
+	fixedMarks:     "full-width or typographic punctuation was read as plain colons, commas and dashes",
+	keptLookalike:  "{character} was kept, as it is inside a value; check that it is meant",
+	repeatedKey:    `key "{key}" already set; kubectl takes the last value`,
+	repeatedObject: "kind is set twice, so kubectl reads two objects as one and the first is lost; put a line with only --- between them",
+	lateMerge:      `this merge replaces the "{key}" above it, as in kubectl; put << first to override it`,
+}
+
+// at is the problem on a line. values are pairs of name and text.
+func (c cause) at(line int, values ...string) *Problem {
+	problem := &Problem{Line: line, Code: string(c), Message: messages[c]}
+	if len(values) > 0 {
+		problem.Values = map[string]string{}
+	}
+	for i := 0; i+1 < len(values); i += 2 {
+		problem.Values[values[i]] = values[i+1]
+		problem.Message = strings.ReplaceAll(problem.Message, "{"+values[i]+"}", values[i+1])
+	}
+	return problem
+}
+
+// notes are the warnings about a text. A repair is told once, at the first line that needed it.
+type notes []*Problem
+
+const mostNotes = 20
+
+func (n *notes) add(note *Problem) {
+	alike := 0
+	for _, known := range *n {
+		if known.Line == note.Line && known.Message == note.Message {
+			return
+		}
+		if known.Code == note.Code {
+			alike++
+		}
+	}
+	if alike == 0 || note.Values != nil && alike < mostNotes {
+		*n = append(*n, note)
+	}
 }

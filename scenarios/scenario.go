@@ -47,13 +47,9 @@ type Scenario struct {
 
 // Parse reads a scenario from YAML or JSON. A command that only names a file gets that file's objects.
 func Parse(data []byte) (Scenario, error) {
-	text, problem := decodeText(data)
-	if problem != nil {
-		return Scenario{}, problem
-	}
-	encoded, problem := toJSON(text)
-	if problem != nil {
-		return Scenario{}, problem
+	encoded, err := scenarioJSON(data)
+	if err != nil {
+		return Scenario{}, err
 	}
 	var header struct {
 		Version int    `json:"version"`
@@ -77,6 +73,27 @@ func Parse(data []byte) (Scenario, error) {
 		return Scenario{}, fmt.Errorf("the scenario is not valid: %w", err)
 	}
 	return scenario, scenario.resolveFiles()
+}
+
+// scenarioJSON is stricter than the reading of manifests: it repairs nothing, and refuses repeated keys.
+func scenarioJSON(data []byte) ([]byte, error) {
+	text, err := DecodeText(data)
+	if err != nil {
+		return nil, err
+	}
+	if json.Valid([]byte(text)) {
+		return []byte(text), nil
+	}
+	read, problem := readYAML(text, largestManifests)
+	if problem != nil {
+		return nil, problem
+	}
+	for _, note := range read.notes {
+		if note.Code == string(repeatedKey) {
+			return nil, &Problem{Line: note.Line, Message: fmt.Sprintf("key %q already set", note.Values["key"])}
+		}
+	}
+	return read.json, nil
 }
 
 func (s *Scenario) resolveFiles() error {

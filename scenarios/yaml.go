@@ -1,87 +1,203 @@
 package scenarios
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	yamlnodes "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 )
 
-var (
-	yamlLine = regexp.MustCompile(`line (\d+): (.*)`)
-	// The YAML library counts lines from 0 in these messages, and from 1 in its others.
-	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+const deepest = 100
 
-	// usualSlips are causes that the library's own messages do not name.
-	usualSlips = []struct {
-		pattern *regexp.Regexp
-		message string
-	}{
-		{regexp.MustCompile(`^ *\t\s*\S`), "YAML is indented with spaces, and this line has a tab"},
-		{regexp.MustCompile(`^ *(- *)?([\w./-]+:)?[\x{a0}\x{3000}]`), "this line has non-breaking or full-width spaces; use plain ones"},
-		{regexp.MustCompile(`^ *(- )?[\w./-]+：`), "this line has a full-width colon; use a plain one, and a space after it"},
-		{regexp.MustCompile("^```"), "remove the ``` fence, which is not part of the YAML"},
-	}
-)
-
-// toJSON converts one YAML document as kubectl does, but refuses repeated keys.
-func toJSON(source string) ([]byte, *Problem) {
-	// JSON stays as it is: YAML forbids some characters that a JSON string may hold.
-	if json.Valid([]byte(source)) {
-		return []byte(strings.TrimSpace(source)), nil
-	}
-	encoded, err := yaml.YAMLToJSONStrict([]byte(source))
-	if err != nil {
-		return nil, explain(source, syntaxProblem(err))
-	}
-	if line := secondDocument(source); line > 0 {
-		return nil, &Problem{Line: line, Message: "another document begins here; put a line with only --- before it"}
-	}
-	return encoded, nil
+// document is a YAML document or a JSON value.
+type document struct {
+	json json.RawMessage
+	// node has the lines, which count from after offset.
+	node   *yamlnodes.Node
+	offset int
+	notes  notes
+	// size is about the length of its text with every alias written out.
+	size int
 }
 
-func syntaxProblem(err error) *Problem {
-	found := yamlLine.FindStringSubmatch(err.Error())
-	if found == nil {
-		return &Problem{Line: 1, Message: strings.TrimPrefix(err.Error(), "yaml: ")}
+// readDocuments reads what stands between two separators: one YAML document, or any number of JSON values.
+func readDocuments(source string, room int) ([]document, *Problem) {
+	if documents := readJSON(source); documents != nil {
+		return documents, nil
 	}
-	line, _ := strconv.Atoi(found[1])
-	if countedFromZero.MatchString(found[2]) {
-		line++
-	}
-	return &Problem{Line: line, Message: found[2]}
+	read, problem := readYAML(source, room)
+	return []document{read}, problem
 }
 
-// explain looks for a usual slip on the line of a problem, and on those next to it.
-func explain(source string, problem *Problem) *Problem {
-	lines := strings.Split(source, "\n")
-	for number := max(problem.Line-1, 1); number <= min(problem.Line+1, len(lines)); number++ {
-		for _, slip := range usualSlips {
-			if slip.pattern.MatchString(lines[number-1]) {
-				return &Problem{Line: number, Message: slip.message}
-			}
+// readJSON returns nil for what is not JSON. That is not left to YAML, which forbids some characters of JSON strings.
+func readJSON(source string) []document {
+	if !strings.HasPrefix(strings.TrimSpace(source), "{") {
+		return nil
+	}
+	var documents []document
+	decoder := json.NewDecoder(strings.NewReader(source))
+	for lines := 0; ; {
+		var read document
+		from := decoder.InputOffset()
+		if err := decoder.Decode(&read.json); errors.Is(err, io.EOF) {
+			return documents
+		} else if err != nil {
+			return nil
 		}
+		lines += strings.Count(source[from:decoder.InputOffset()], "\n")
+		read.offset, read.size = lines-bytes.Count(read.json, []byte("\n")), len(read.json)
+		if read.node, _ = parse(string(read.json)); read.node == nil {
+			read.node = &yamlnodes.Node{Line: 1}
+		}
+		read.notes.addRepeats(read.node)
+		documents = append(documents, read)
 	}
-	return problem
 }
 
-// secondDocument is the line at which more follows a complete document, which the converter would drop unseen, or 0.
-func secondDocument(source string) int {
+// readYAML converts one document as kubectl does, if its aliases fit in the room.
+func readYAML(source string, room int) (read document, problem *Problem) {
+	node, err := parse(source)
+	if err != nil {
+		return read, explain(source, err)
+	}
+	sizes := expansion{room: room, known: map[*yamlnodes.Node]int{}}
+	if read.size = sizes.of(node); sizes.excess != nil {
+		return read, tooAliased.at(sizes.excess.Line)
+	}
+	if read.json, err = yaml.YAMLToJSON([]byte(source)); err != nil {
+		return read, explain(source, err)
+	}
+	read.node = node
+	read.notes.addRepeats(node)
+	return read, nil
+}
+
+// parse expands no alias. It refuses more after a complete document, which the converter would drop unseen.
+func parse(source string) (*yamlnodes.Node, error) {
 	decoder := yamlnodes.NewDecoder(strings.NewReader(source))
 	var first, second yamlnodes.Node
-	if decoder.Decode(&first) != nil {
-		return 0
+	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+		return &yamlnodes.Node{Line: 1}, nil
+	} else if err != nil {
+		return nil, err
 	}
-	switch err := decoder.Decode(&second); {
-	case errors.Is(err, io.EOF):
-		return 0
-	case err != nil:
-		return syntaxProblem(err).Line
+	if err := decoder.Decode(&second); err == nil {
+		return nil, noSeparator.at(second.Line)
+	} else if !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	return second.Line
+	return first.Content[0], nil
+}
+
+// expansion measures a document with its aliases written out, without writing them out.
+type expansion struct {
+	room int
+	// known has the sizes of the anchors that are complete.
+	known map[*yamlnodes.Node]int
+	// excess is the first alias that does not fit.
+	excess *yamlnodes.Node
+}
+
+func (e *expansion) of(node *yamlnodes.Node) int {
+	if node.Kind == yamlnodes.AliasNode {
+		size, complete := e.known[node.Alias]
+		if e.room -= size; !complete || e.room < 0 {
+			e.excess = node
+		}
+		return size
+	}
+	size := len(node.Value) + len(`"",`)
+	for _, inner := range node.Content {
+		if size += e.of(inner); e.excess != nil {
+			return 0
+		}
+	}
+	if node.Anchor != "" {
+		e.known[node] = size
+	}
+	return size
+}
+
+// depthOf counts the levels of JSON.
+func depthOf(encoded []byte) (most int) {
+	depth, quoted := 0, false
+	for i := 0; i < len(encoded); i++ {
+		switch c := encoded[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+			most = max(most, depth)
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return most
+}
+
+// addRepeats warns of the values that kubectl drops without a word.
+func (n *notes) addRepeats(root *yamlnodes.Node) {
+	walk(root, func(node *yamlnodes.Node) {
+		if node.Kind != yamlnodes.MappingNode {
+			return
+		}
+		seen := map[string]bool{}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			key := node.Content[i]
+			for _, source := range merged(key, node.Content[i+1]) {
+				for j := 0; j < len(source.Content); j += 2 {
+					if name := source.Content[j].Value; seen[name] {
+						n.add(lateMerge.at(key.Line, "key", name))
+					}
+				}
+			}
+			switch {
+			case key.Kind != yamlnodes.ScalarNode || key.Tag == mergeTag:
+			case !seen[key.Value]:
+				seen[key.Value] = true
+			case node == root && key.Value == "kind":
+				n.add(repeatedObject.at(key.Line))
+			default:
+				n.add(repeatedKey.at(key.Line, "key", key.Value))
+			}
+		}
+	})
+}
+
+func walk(node *yamlnodes.Node, visit func(*yamlnodes.Node)) {
+	visit(node)
+	for _, inner := range node.Content {
+		walk(inner, visit)
+	}
+}
+
+const mergeTag = "!!merge"
+
+// merged lists the mappings that an entry brings in, if its key is <<.
+func merged(key, value *yamlnodes.Node) []*yamlnodes.Node {
+	if key.Tag != mergeTag {
+		return nil
+	}
+	if value.Kind != yamlnodes.SequenceNode {
+		return []*yamlnodes.Node{resolved(value)}
+	}
+	var sources []*yamlnodes.Node
+	for _, source := range value.Content {
+		sources = append(sources, resolved(source))
+	}
+	return sources
+}
+
+func resolved(node *yamlnodes.Node) *yamlnodes.Node {
+	if node.Kind == yamlnodes.AliasNode {
+		return node.Alias
+	}
+	return node
 }

@@ -3,12 +3,9 @@ package server
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
-	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
 )
 
@@ -23,7 +20,15 @@ type standing struct {
 
 // drive acts on a lab and answers with where it then stands.
 func (s *server) drive(w http.ResponseWriter, r *http.Request, id string, act func(*lab.Lab) (model.Outcome, error)) error {
-	reply, err := ask(s, r, id, func(l *lab.Lab) (standing, error) {
+	reply, err := s.standingAfter(r, id, act)
+	if err == nil {
+		writeJSON(w, http.StatusOK, reply)
+	}
+	return err
+}
+
+func (s *server) standingAfter(r *http.Request, id string, act func(*lab.Lab) (model.Outcome, error)) (standing, error) {
+	return ask(s, r, id, func(l *lab.Lab) (standing, error) {
 		outcome, err := act(l)
 		reply := standing{At: l.Cluster().Now(), Lines: outcome.Lines, Warnings: outcome.Warnings}
 		if halt := l.Cluster().Halted(); halt != nil {
@@ -31,10 +36,6 @@ func (s *server) drive(w http.ResponseWriter, r *http.Request, id string, act fu
 		}
 		return reply, err
 	})
-	if err == nil {
-		writeJSON(w, http.StatusOK, reply)
-	}
-	return err
 }
 
 func (s *server) advance(w http.ResponseWriter, r *http.Request, id string) error {
@@ -92,30 +93,4 @@ func (s *server) command(w http.ResponseWriter, r *http.Request, id string) erro
 		return err
 	}
 	return s.drive(w, r, id, func(l *lab.Lab) (model.Outcome, error) { return l.Command(command) })
-}
-
-// apply takes the text of manifests, and names the line of whatever it refuses.
-func (s *server) apply(w http.ResponseWriter, r *http.Request, id string) error {
-	text, err := io.ReadAll(r.Body)
-	if err != nil {
-		return err
-	}
-	file := r.URL.Query().Get("file")
-	if file == "" {
-		file = "manifest.yaml"
-	}
-	manifests, err := scenarios.ReadManifests(file, text)
-	if err != nil {
-		return err
-	}
-	err = s.drive(w, r, id, func(l *lab.Lab) (model.Outcome, error) { return l.Command(manifests.Command()) })
-	problems := manifests.Problems(err)
-	if problems == nil {
-		return err
-	}
-	var lines []string
-	for _, problem := range problems {
-		lines = append(lines, problem.Error())
-	}
-	return &refusal{status: refusalOf(err).status, Message: strings.Join(lines, "\n"), Problems: problems}
 }

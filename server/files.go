@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
 )
 
@@ -20,12 +21,16 @@ func (s *server) files(w http.ResponseWriter, r *http.Request, id string) error 
 }
 
 func (s *server) saveFile(w http.ResponseWriter, r *http.Request, id string) error {
-	text, err := io.ReadAll(r.Body)
+	data, err := io.ReadAll(r.Body)
+	if err != nil {
+		return err
+	}
+	text, err := scenarios.DecodeText(data)
 	if err != nil {
 		return err
 	}
 	return s.drive(w, r, id, func(l *lab.Lab) (model.Outcome, error) {
-		return model.Outcome{}, l.SaveFile(chi.URLParam(r, "file"), string(text))
+		return model.Outcome{}, l.SaveFile(chi.URLParam(r, "file"), text)
 	})
 }
 

@@ -21,6 +21,7 @@ type refusal struct {
 	// Code names a message that the page has in its own language.
 	Code     string               `json:"code,omitempty"`
 	Problems []*scenarios.Problem `json:"problems,omitempty"`
+	reading
 }
 
 func (r *refusal) Error() string { return r.Message }
@@ -49,6 +50,10 @@ func refusalOf(err error) *refusal {
 		reply.Code = "link-cut"
 	case errors.Is(err, scenarios.ErrLinkDamaged):
 		reply.Code = "link-damaged"
+	case errors.Is(err, lab.ErrFileName):
+		reply.Code = "file-name"
+	case errors.Is(err, lab.ErrFilesFull):
+		reply.Code = "files-full"
 	case errors.Is(err, storage.ErrNotFound):
 		return errNoLab
 	case errors.Is(err, storage.ErrNotSaved), errors.Is(err, lab.ErrCrashed):

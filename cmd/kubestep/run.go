@@ -112,9 +112,19 @@ func loadScenario(name string) (scenarios.Scenario, error) {
 	return scenario, nil
 }
 
+// readFile stops far beyond any size that is accepted, so that an endless input is refused too.
 func readFile(command *cobra.Command, name string) ([]byte, error) {
+	const enough = 64 << 20
 	if name == "-" {
-		return io.ReadAll(command.InOrStdin())
+		return io.ReadAll(io.LimitReader(command.InOrStdin(), enough))
 	}
-	return os.ReadFile(name)
+	if strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://") {
+		return nil, fmt.Errorf("%s: kubestep fetches nothing; download the file and give its path", name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, enough))
+	return data, errors.Join(err, file.Close())
 }

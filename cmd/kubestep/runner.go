@@ -83,6 +83,9 @@ func (r *runner) applyFile(name string) error {
 	if err != nil {
 		return err
 	}
+	for _, note := range manifests.Notes {
+		r.command.PrintErrln("Warning:", note)
+	}
 	step, outcome, err := r.cluster.Apply(manifests.Command())
 	if problems := manifests.Problems(err); problems != nil {
 		err = nil

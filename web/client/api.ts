@@ -3,9 +3,17 @@ import { config, say } from "./config";
 export interface Problem {
   line?: number;
   message: string;
+  code?: string;
+  values?: Record<string, string>;
 }
 
-export interface RefusalBody {
+/** How the text of manifests was understood. */
+export interface Reading {
+  notes?: Problem[];
+  repaired?: string;
+}
+
+export interface RefusalBody extends Reading {
   error: string;
   code?: string;
   problems?: Problem[];
@@ -14,7 +22,7 @@ export interface RefusalBody {
 export class Refusal extends Error {
   readonly problems: Problem[];
 
-  constructor(body: RefusalBody) {
+  constructor(readonly body: RefusalBody) {
     super(say(body.code ?? "") || body.error);
     this.problems = body.problems ?? [{ message: this.message }];
   }

@@ -7,6 +7,8 @@ interface Config {
   words: Record<string, string>;
   files?: Record<string, string>;
   examples: Record<string, string>;
+  /** The address of its bundle, if the program was built with one. */
+  codeMirror?: string;
 }
 
 export const config: Config = JSON.parse(element("config").textContent);

@@ -31,3 +31,9 @@ export function parse(html: string): DocumentFragment {
 export function prefersStillness(): boolean {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
+
+export function button(label: string, act: () => void, className = ""): HTMLButtonElement {
+  const made = create("button", label, className);
+  made.addEventListener("click", act);
+  return made;
+}

@@ -1,71 +1,77 @@
-import { callLab, type Problem, type Refusal } from "./api";
+import type { Refusal } from "./api";
+import { code, loadCodeMirror, startCode } from "./code";
 import { config, say } from "./config";
-import { create, element } from "./dom";
-import { fetchFiles, files, flushFiles, writeFile } from "./files";
+import { all, button, element } from "./dom";
+import { startDropping } from "./drop";
+import { fetchFiles, files, flushFiles, freeName, removeFile, renameFile, uploadFile, writeFile } from "./files";
 import { select } from "./panels";
-
-interface Applied {
-  lines?: string[];
-  warnings?: { object: { kind: string; name: string }; field?: string }[];
-}
+import { apply, offer, showRefusal, showResults, withdrawOffers } from "./results";
 
 export { flushFiles };
 
 const ownFile = "mine.yaml";
 
+/** The file that is shown. It does not exist until something is typed into it. */
 let current = ownFile;
-let numbering = 0;
 /** Ends the editing of a text that is not one of the files. */
 let finish: ((text?: string) => void) | undefined;
 
-const area = () => element<HTMLTextAreaElement>("yaml");
-
 export function startEditor(): void {
-  element("add").addEventListener("click", reveal);
-  element("apply").addEventListener("click", apply);
-  element("once-save").addEventListener("click", () => finish?.(area().value));
-  element("once-cancel").addEventListener("click", () => finish?.());
-  new MutationObserver(() => element("editor").hidden && finish?.()).observe(element("editor"), {
-    attributeFilter: ["hidden"],
-  });
-  area().addEventListener("input", edited);
-  area().addEventListener("scroll", () => element("gutter").scrollTo(0, area().scrollTop));
-  area().addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element(finish ? "once-save" : "apply").click();
-  });
-  for (const [kind, text] of Object.entries(config.examples)) {
-    const name = `${kind.toLowerCase()}.yaml`;
-    element("examples").append(button(kind, () => open(name, text)));
+  startCode(edited, () => element(finish ? "once-save" : "apply"));
+  startDropping(bring);
+  const actions: Record<string, () => unknown> = {
+    add: reveal,
+    apply: () => Promise.all([flushFiles(), apply(current)]),
+    "once-save": () => finish?.(code.text()),
+    "once-cancel": () => finish?.(),
+    "new-empty": () => begin(freeName(ownFile), ""),
+    "new-upload": () => element("file-picker").click(),
+    "file-rename": askForName,
+    "file-delete": remove,
+  };
+  for (const [id, act] of Object.entries(actions)) element(id).addEventListener("click", act);
+  for (const choice of all("[data-example]")) {
+    choice.addEventListener("click", () => beginExample(choice.dataset.example ?? ""));
   }
+  element("new-menu").addEventListener("click", () => element("new-menu").hidePopover(), true);
+  element("file-name").addEventListener("keydown", onNameKey);
+  element("file-name").addEventListener("blur", rename);
+  // A stray click on the picture must not throw away what kubectl edit is waiting for.
+  const editor = element("editor");
+  new MutationObserver(() => finish && editor.hidden && reveal()).observe(editor, { attributeFilter: ["hidden"] });
   open(ownFile);
 }
 
 /** Fetches the lab's files again, and keeps typing that is not saved yet. */
 export async function refreshFiles(): Promise<void> {
   await fetchFiles();
-  if (finish) return;
-  if ((files.get(current) ?? "") === area().value) listFiles();
-  else open(current);
+  if (finish || shownText() === code.text()) listFiles();
+  else open(files.has(current) ? current : anyFile());
 }
 
 /** Opens a text that is not one of the files. Resolves to the saved text, or to undefined if it is not saved. */
 export function editOnce(title: string, text: string, signal: AbortSignal): Promise<string | undefined> {
   if (signal.aborted) return Promise.resolve(undefined);
   finish?.();
+  const editor = element("editor");
+  const { hidden } = editor;
+  const asker = document.activeElement;
   return new Promise((resolve) => {
     const abort = () => finish?.();
     signal.addEventListener("abort", abort);
     finish = (saved) => {
       finish = undefined;
       signal.removeEventListener("abort", abort);
-      element("editor").hidden = true;
-      element("editor").classList.remove("once");
+      editor.hidden = hidden;
+      editor.classList.remove("once");
       open(current);
+      if (asker instanceof HTMLElement) asker.focus();
       resolve(saved);
     };
     element("once-title").textContent = title;
-    element("editor").classList.add("once");
-    show(text);
+    editor.classList.add("once");
+    code.show(text);
+    showResults();
     reveal();
   });
 }
@@ -73,87 +79,105 @@ export function editOnce(title: string, text: string, signal: AbortSignal): Prom
 function reveal(): void {
   select("");
   element("editor").hidden = false;
-  area().focus();
+  code.focus();
+  void loadCodeMirror();
 }
 
-function button(label: string, act: () => void, className = ""): HTMLButtonElement {
-  const made = create("button", label, className);
-  made.addEventListener("click", act);
-  return made;
+const anyFile = () => [...files.keys()][0] ?? ownFile;
+
+/** Both surfaces have only one kind of line ending. */
+const shownText = () => (files.get(current) ?? "").replace(/\r\n?/g, "\n");
+
+function edited(): void {
+  withdrawOffers();
+  if (finish) return;
+  const isNew = !files.has(current);
+  writeFile(current, code.text());
+  if (isNew) listFiles();
 }
 
-/** Shows a file. One that is missing or empty begins as the given text. */
-function open(name: string, text = ""): void {
+function open(name: string): void {
   current = name;
-  if (text && !files.get(name)) writeFile(name, text);
   listFiles();
-  show(files.get(name) ?? "");
-}
-
-function show(text: string): void {
-  area().value = text;
-  element("results").replaceChildren();
-  numberLines([]);
+  if (finish) return;
+  code.show(shownText());
+  showResults();
 }
 
 function listFiles(): void {
-  element("files").replaceChildren(
-    ...[...new Set([...files.keys(), current])].map((file) =>
-      Object.assign(
-        button(file, () => open(file)),
-        { ariaPressed: String(file === current) },
-      ),
-    ),
-  );
+  const tabs = [...new Set([...files.keys(), current])].sort().map((name) => {
+    const tab = button(name, () => {
+      if (name !== current) open(name);
+      code.focus();
+    });
+    tab.ariaPressed = String(name === current);
+    return tab;
+  });
+  element("files").replaceChildren(...tabs);
+  element("files").querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
+  for (const id of ["file-rename", "file-delete"]) element<HTMLButtonElement>(id).disabled = !files.has(current);
 }
 
-function edited(): void {
-  if (!finish) writeFile(current, area().value);
-  cancelAnimationFrame(numbering);
-  numbering = requestAnimationFrame(() => numberLines([]));
+function begin(name: string, text: string): void {
+  writeFile(name, text);
+  open(name);
+  code.focus();
 }
 
-async function apply(): Promise<void> {
-  edited();
-  await flushFiles();
-  const results = element("results");
+function beginExample(kind: string): void {
+  const name = `${kind.toLowerCase()}.yaml`;
+  const text = config.examples[kind] ?? "";
+  begin(files.get(name) === text ? name : freeName(name), text);
+}
+
+async function bring(brought: File[]): Promise<void> {
+  reveal();
+  const refusals: [string, Refusal][] = [];
+  for (const file of brought) await uploadFile(file).then(open, (refusal) => refusals.push([file.name, refusal]));
+  if (refusals.length > 0) showResults();
+  for (const [name, refusal] of refusals) showRefusal(name, refusal);
+}
+
+async function remove(): Promise<void> {
+  const [name, text] = [current, code.text()];
   try {
-    const applied = await callLab<Applied>(`apply?file=${encodeURIComponent(current)}`, { body: area().value });
-    const warnings = (applied.warnings ?? []).map(({ object, field }) =>
-      field ? say("unsimulatedField", { object: object.name, field }) : say("unsimulatedKind", { kind: object.kind }),
-    );
-    results.replaceChildren(
-      ...[...new Set(warnings)].map((warning) => create("p", warning, "warning")),
-      create("p", (applied.lines ?? []).join("\n"), "applied"),
-    );
-  } catch (error) {
-    const { problems } = error as Refusal;
-    results.replaceChildren(...problems.map(describe), create("p", say("refused"), "soft"));
-    numberLines(problems.map((problem) => problem.line ?? 0));
+    await removeFile(name);
+    open(anyFile());
+    showResults(offer(say("deleted", { name }), say("undo"), () => begin(freeName(name), text)));
+  } catch (refusal) {
+    showRefusal(name, refusal as Refusal);
   }
 }
 
-function describe({ line, message }: Problem): HTMLElement {
-  const paragraph = create("p", message, "problem");
-  if (line) paragraph.prepend(button(say("line", { line }), () => goToLine(line), "link"));
-  return paragraph;
+function askForName(): void {
+  const field = element<HTMLInputElement>("file-name");
+  field.value = current;
+  field.dataset.file = current;
+  field.hidden = false;
+  field.focus();
+  field.setSelectionRange(0, current.replace(/\.[^.]*$/, "").length);
 }
 
-function goToLine(line: number): void {
-  const lines = area().value.split("\n");
-  const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  area().focus();
-  area().setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
-  area().scrollTop = (area().scrollHeight * (line - 1)) / lines.length - area().clientHeight / 2;
+function onNameKey(event: KeyboardEvent): void {
+  if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.key === "Escape") element<HTMLInputElement>("file-name").value = "";
+  code.focus();
 }
 
-function numberLines(faulty: number[]): void {
-  cancelAnimationFrame(numbering);
-  const pieces: (string | HTMLElement)[] = [""];
-  for (const [i] of area().value.split("\n").entries()) {
-    if (faulty.includes(i + 1)) pieces.push(create("mark", String(i + 1)), "\n");
-    else pieces[pieces.length - 1] += `${i + 1}\n`;
+async function rename(): Promise<void> {
+  const field = element<HTMLInputElement>("file-name");
+  const [from, to] = [field.dataset.file ?? "", field.value.trim()];
+  field.hidden = true;
+  if (to === "" || to === from) return;
+  showResults();
+  try {
+    await renameFile(from, to, () => {
+      if (current === from) current = to;
+    });
+  } catch (refusal) {
+    showRefusal(to, refusal as Refusal);
   }
-  element("gutter").replaceChildren(...pieces);
-  element("gutter").scrollTo(0, area().scrollTop);
+  listFiles();
 }

@@ -1,10 +1,12 @@
-import { callLab } from "./api";
-import { config } from "./config";
+import { callLab, Refusal } from "./api";
+import { config, say } from "./config";
 import { toastError } from "./toast";
 
 const saveDelay = 400;
 /** Browsers let a request outlive its page only if it is small. */
 const largestParting = 16_000;
+/** That of UTF-16 text that would just fit in a lab. */
+const largestUpload = 8 << 20;
 
 const texts = new Map(Object.entries(config.files ?? {}));
 /** The files whose latest text the server has not acknowledged. */
@@ -22,8 +24,10 @@ function inTurn(request: () => Promise<void>): Promise<void> {
   return done;
 }
 
+const routeOf = (name: string) => `files/${encodeURIComponent(name)}`;
+
 async function put(name: string, body: string): Promise<void> {
-  await callLab(`files/${encodeURIComponent(name)}`, { method: "PUT", body, keepalive: body.length < largestParting });
+  await callLab(routeOf(name), { method: "PUT", body, keepalive: body.length < largestParting });
 }
 
 /** Changes a file, which is saved once the typing pauses. */
@@ -57,6 +61,45 @@ export function fetchFiles(): Promise<void> {
     for (const name of texts.keys()) if (!kept.has(name) && !unsaved.has(name)) texts.delete(name);
     for (const [name, text] of kept) if (!unsaved.has(name)) texts.set(name, text);
   }).catch(toastError);
+}
+
+/** The name itself if no file has it, and otherwise the same with a number. */
+export function freeName(name: string): string {
+  let free = name;
+  for (let number = 2; texts.has(free); number++) free = name.replace(/(\.[^.]*)?$/, `-${number}$1`);
+  return free;
+}
+
+/** Adds a file from the viewer's computer, which the server decodes. Resolves to the name that it was given. */
+export async function uploadFile(file: File): Promise<string> {
+  if (file.size > largestUpload) throw new Refusal({ error: say("yaml.file-too-large") });
+  const body = await file.arrayBuffer().catch(() => Promise.reject(new Refusal({ error: say("unreadable") })));
+  const cleaned = file.name.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-").replace(/-\./g, ".");
+  const name = freeName(cleaned.slice(-90).replace(/^[.-]+/, "") || "file");
+  await inTurn(() => callLab(routeOf(name), { method: "PUT", body }));
+  await fetchFiles();
+  return name;
+}
+
+export function removeFile(name: string): Promise<void> {
+  return inTurn(async () => {
+    await callLab(routeOf(name), { method: "DELETE" });
+    texts.delete(name);
+    unsaved.delete(name);
+  });
+}
+
+/** Calls moved at the instant from which typing belongs to the new name. */
+export function renameFile(from: string, to: string, moved: () => void): Promise<void> {
+  return inTurn(async () => {
+    if (texts.has(to)) throw new Refusal({ error: say("file-exists") });
+    await put(to, texts.get(from) ?? "");
+    writeFile(to, texts.get(from) ?? "");
+    texts.delete(from);
+    unsaved.delete(from);
+    moved();
+    await callLab(routeOf(from), { method: "DELETE" });
+  });
 }
 
 // A page that is closing cannot wait for its turn.

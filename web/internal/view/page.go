@@ -2,16 +2,11 @@ package view
 
 import (
 	"cmp"
-	"embed"
-	"strings"
 
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/web/internal/assets"
 	"github.com/kubestep/kubestep/web/internal/words"
 )
-
-//go:embed examples/*.yaml
-var exampleFiles embed.FS
 
 // Page is what stays the same while a lab is open.
 type Page struct {
@@ -34,11 +29,12 @@ type ScenarioChoice struct {
 // Config is what the page's script is told.
 type Config struct {
 	// Lab is empty on the page that opens one.
-	Lab      string            `json:"lab"`
-	Language string            `json:"language"`
-	Words    map[string]string `json:"words"`
-	Files    map[string]string `json:"files,omitempty"`
-	Examples map[string]string `json:"examples,omitempty"`
+	Lab        string            `json:"lab"`
+	Language   string            `json:"language"`
+	Words      map[string]string `json:"words"`
+	Files      map[string]string `json:"files,omitempty"`
+	Examples   map[string]string `json:"examples,omitempty"`
+	CodeMirror string            `json:"codeMirror,omitempty"`
 }
 
 // NewPage works out the page of a lab, or with no ID the page that opens one.
@@ -47,7 +43,7 @@ func NewPage(language, lab string, scenario scenarios.Scenario) Page {
 	page := Page{
 		HTMLLanguage: "en", OtherLanguage: "zh",
 		Title: cmp.Or(scenario.Title.In(language), w.Say("page.shared")), Try: words.Styled(cmp.Or(scenario.Try.In(language), w.Say("node.invite"))),
-		Config: Config{Lab: lab, Language: language, Words: w.WithPrefix("client."), Files: scenario.Files, Examples: map[string]string{}},
+		Config: Config{Lab: lab, Language: language, Words: w.WithPrefix("client."), Files: scenario.Files, Examples: examples(), CodeMirror: assets.CodeMirror()},
 	}
 	if language == "zh" {
 		page.HTMLLanguage, page.OtherLanguage = "zh-Hans", "en"
@@ -56,11 +52,6 @@ func NewPage(language, lab string, scenario scenarios.Scenario) Page {
 		page.Scenarios = append(page.Scenarios, ScenarioChoice{
 			Name: choice.Name, Title: choice.Title.In(language), Try: words.Styled(choice.Try.In(language)), Current: choice.Name == scenario.Name,
 		})
-	}
-	examples, _ := exampleFiles.ReadDir("examples") // embedded
-	for _, example := range examples {
-		text, _ := exampleFiles.ReadFile("examples/" + example.Name())
-		page.Config.Examples[strings.TrimSuffix(example.Name(), ".yaml")] = string(text)
 	}
 	return page
 }

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -16,8 +17,10 @@ import (
 // messagesOf reads a language's files. Of plural forms it keeps the general one.
 func messagesOf(t *testing.T, language string) map[string]string {
 	messages := map[string]string{}
-	for _, name := range []string{"page", "steps"} {
-		data, err := files.ReadFile("messages/" + name + "." + language + ".yaml")
+	paths, err := fs.Glob(files, "messages/*."+language+".yaml")
+	require.NoError(t, err)
+	for _, path := range paths {
+		data, err := files.ReadFile(path)
 		require.NoError(t, err)
 		var file map[string]any
 		require.NoError(t, yaml.Unmarshal(data, &file))
