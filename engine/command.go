@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/fault"
+	"github.com/kubestep/kubestep/engine/internal/scheduler"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -29,9 +30,12 @@ type execution struct {
 
 func (e execution) run() (model.Outcome, error) {
 	command := *e.step.Command
-	verbs := []bool{len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Request != nil, command.Fault != "", command.Cure != ""}
+	verbs := []bool{
+		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Request != nil,
+		len(command.Resize) > 0, command.Scheduler != nil, command.Fault != "", command.Cure != "",
+	}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, resize, scheduler, fault and cure")
 	}
 	switch {
 	case command.File != "" && len(command.Apply) == 0:
@@ -40,6 +44,10 @@ func (e execution) run() (model.Outcome, error) {
 		return model.Outcome{}, fault.Inject(e.w, command, components)
 	case command.Cure != "":
 		return model.Outcome{}, fault.Cure(e.w, command)
+	case command.Scheduler != nil:
+		return model.Outcome{}, scheduler.Configure(e.w, *command.Scheduler)
+	case len(command.Resize) > 0:
+		return model.Outcome{}, executeResize(e.w, command)
 	case command.Request != nil:
 		return e.serve(*command.Request)
 	case command.Delete != "":

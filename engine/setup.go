@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
@@ -45,16 +48,41 @@ func nodeOf(setup model.NodeSetup) (*v1.Node, error) {
 	if setup.Zone != "" {
 		metav1.SetMetaDataLabel(&node.ObjectMeta, v1.LabelTopologyZone, setup.Zone)
 	}
-	node.Status.Capacity = v1.ResourceList{}
-	for _, size := range [][2]string{{"cpu", setup.CPU}, {"memory", setup.Memory}} {
-		name, text := size[0], size[1]
-		if text == "" {
-			continue
+	sizes := map[string]string{"cpu": setup.CPU, "memory": setup.Memory}
+	maps.DeleteFunc(sizes, func(_, text string) bool { return text == "" })
+	var err error
+	node.Status.Capacity, err = parseSizes(sizes)
+	return node, err
+}
+
+func parseSizes(texts map[string]string) (v1.ResourceList, error) {
+	sizes := v1.ResourceList{}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if len(validation.IsQualifiedName(name)) > 0 {
+			return nil, fmt.Errorf("%q is not the name of a resource, such as cpu or example.com/gpu", name)
 		}
-		if !plainQuantity.MatchString(text) {
-			return nil, fmt.Errorf("its %s, %q, is not a quantity such as 4, 500m or 8Gi", name, text)
+		if !plainQuantity.MatchString(texts[name]) {
+			return nil, fmt.Errorf("its %s, %q, is not a quantity such as 4, 500m or 8Gi", name, texts[name])
 		}
-		node.Status.Capacity[v1.ResourceName(name)] = resource.MustParse(text)
+		sizes[v1.ResourceName(name)] = resource.MustParse(texts[name])
 	}
-	return node, nil
+	return sizes, nil
+}
+
+func executeResize(w *sim.World, command model.Command) error {
+	ref, _, err := objectTarget(command.Target)
+	if err != nil {
+		return err
+	}
+	node := api.Nodes.Get(w, ref.Name)
+	if ref.Kind != "Node" || node == nil {
+		return fmt.Errorf("only a node can be resized, and %s is not one of them", ref)
+	}
+	sizes, err := parseSizes(command.Resize)
+	if err != nil {
+		return fmt.Errorf("node %q: %w", ref.Name, err)
+	}
+	w.Tell(model.Major, ref, "user.resized", "name", ref.Name, "size", labels.Set(command.Resize).String())
+	kubelet.Resize(w, node, sizes)
+	return nil
 }

@@ -41,6 +41,8 @@ type Scenario struct {
 	Start model.Moment `json:"start,omitzero"`
 	// Phase is how much is shown of a scheduling cycle that ends at Start.
 	Phase model.Phase `json:"phase,omitempty"`
+	// AllPhases has Step stop at every phase of scheduling.
+	AllPhases bool `json:"allPhases,omitempty"`
 	// Digest is the cluster's digest at Start, to tell whether a later engine replays it differently.
 	Digest string `json:"digest,omitempty"`
 }

@@ -90,6 +90,8 @@ func (m message) act(l *lab.Lab) (err error) {
 		l.Play()
 	case m.Do == "pause":
 		l.Pause()
+	case m.Do == "all-phases", m.Do == "main-phases":
+		l.StopAtAllPhases(m.Do == "all-phases")
 	case m.Do == "skip" && m.To == nil:
 		l.Skip(0)
 	case m.Do == "skip":
@@ -106,7 +108,7 @@ func (m message) act(l *lab.Lab) (err error) {
 	case m.Do == "speed", m.Do == "command":
 		err = fmt.Errorf("the message %[1]q needs the field %[1]q", m.Do)
 	default:
-		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed or command`, m.Do)
+		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases or command`, m.Do)
 	}
 	return err
 }

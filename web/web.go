@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/a-h/templ"
 	"golang.org/x/text/language"
@@ -43,7 +44,8 @@ func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) e
 	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
 }
 
-// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", or the details of a target.
+// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", the details of a target,
+// or the "table:" or "cell:" that a scheduling decision names.
 func WritePanel(w io.Writer, language string, state State, panel string) error {
 	scene := view.NewScene(language, state)
 	var component templ.Component
@@ -53,6 +55,13 @@ func WritePanel(w io.Writer, language string, state State, panel string) error {
 	case "events":
 		component = ui.Events(scene.Events(""))
 	default:
+		if id, found := strings.CutPrefix(panel, "table:"); found {
+			component = ui.WholeTable(scene.WholeTable(id))
+			break
+		} else if cell, found := strings.CutPrefix(panel, "cell:"); found {
+			component = ui.Working(scene.Working(cell))
+			break
+		}
 		ref, err := engine.ParseTarget(panel)
 		if err != nil {
 			return fmt.Errorf("there is no such panel: %w", err)
@@ -60,6 +69,11 @@ func WritePanel(w io.Writer, language string, state State, panel string) error {
 		component = ui.Details(scene.Details(ref))
 	}
 	return component.Render(ui.In(language), w)
+}
+
+// Explain puts scheduling decisions into plain text: each one's table and, where nothing fits, the obstacles and remedies.
+func Explain(language string, decisions []*model.Decision) string {
+	return view.Report(words.In(language), decisions)
 }
 
 // Narrate puts a kept step into plain words: when, who, and what for which reason.

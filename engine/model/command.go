@@ -7,7 +7,7 @@ import (
 )
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Request, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Request, Resize, Scheduler, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -31,6 +31,12 @@ type Command struct {
 	// Cure is the name of a fault to end on Target, or CureAll.
 	Cure   string            `json:"cure,omitempty"`
 	Params map[string]string `json:"params,omitempty"`
+
+	// Resize gives the machine of the node Target new amounts of resources, such as {"cpu": "8"}.
+	Resize map[string]string `json:"resize,omitempty"`
+
+	// Scheduler replaces the scheduler's settings.
+	Scheduler *SchedulerSettings `json:"scheduler,omitempty"`
 
 	// Target is "kind/name", or "kind/namespace/name" outside the default namespace.
 	Target string `json:"target,omitempty"`

@@ -4,6 +4,8 @@ import { all, element } from "./dom";
 /** The timeline is never shorter, so that the first steps do not fling its knob to the end. */
 const shortestTimeline = 10_000;
 
+let present = 0;
+
 function clockText(time: number): string {
   const seconds = Math.floor(time / 1000);
   const two = (n: number) => String(Math.floor(n)).padStart(2, "0");
@@ -29,9 +31,15 @@ export function showTime(now: number, end: number): void {
   timeline.setProperty("--end", String(end));
   timeline.setProperty("--length", scrubber.max);
 
+  present = now;
+  showTimers();
+}
+
+/** Counts down every timer on the page, those of a panel that has just come too. */
+export function showTimers(): void {
   for (const timer of all(".timer")) {
     const due = Number(timer.dataset.due);
-    const left = Math.max(due - now, 0);
+    const left = Math.max(due - present, 0);
     timer.style.setProperty("--left", String(left / Math.max(due - Number(timer.dataset.from), 1)));
     const seconds = timer.querySelector(".seconds");
     if (seconds) seconds.textContent = say("seconds", { count: Math.ceil(left / 1000) });

@@ -31,7 +31,8 @@ function onClick(event: MouseEvent): void {
 /** The forms of the details panel each patch one field. */
 function onSubmit(event: SubmitEvent): void {
   event.preventDefault();
-  const form = event.target as HTMLFormElement;
+  const form = closest<HTMLFormElement>(event, "[data-scale], [data-container]");
+  if (!form) return;
   const value = String(new FormData(form).get("value")).trim();
   const name = form.dataset.container;
   const spec = name ? { template: { spec: { containers: [{ name, image: value }] } } } : { replicas: Number(value) };

@@ -3,6 +3,7 @@ import { openFromAddress, startOpeners } from "./door";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
 import { startPanels } from "./panels";
+import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
 import { startSharing } from "./share";
 import { connect } from "./socket";
@@ -17,6 +18,7 @@ if (config.lab === "") {
   history.replaceState(null, "", location.pathname);
   startInput();
   startPanels();
+  startScheduling();
   startEditor();
   startSharing();
   startTips();

@@ -1,3 +1,4 @@
+import { showTimers } from "./clock";
 import { config } from "./config";
 import { all, element, parse } from "./dom";
 import { morphChildren } from "./morph";
@@ -32,15 +33,20 @@ class Panel {
   }
 
   private async load(name: string): Promise<void> {
-    const query = new URLSearchParams({ name, lang: config.language });
-    const html = await fetch(`/labs/${config.lab}/panel?${query}`)
-      .then((response) => (response.ok ? response.text() : undefined))
-      .catch(() => undefined); // the socket reports a lost connection
+    const html = await fetchPanel(name);
     if (html === undefined || name !== this.name) return;
     morphChildren(element(this.id), parse(html));
     element(this.id).hidden = false;
+    showTimers();
     foldLegend();
   }
+}
+
+export function fetchPanel(name: string): Promise<string | undefined> {
+  const query = new URLSearchParams({ name, lang: config.language });
+  return fetch(`/labs/${config.lab}/panel?${query}`)
+    .then((response) => (response.ok ? response.text() : undefined))
+    .catch(() => undefined); // the socket reports a lost connection
 }
 
 const details = new Panel("details");

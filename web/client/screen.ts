@@ -3,6 +3,7 @@ import { parse } from "./dom";
 import { withFlights } from "./flight";
 import { morph } from "./morph";
 import { refreshPanels } from "./panels";
+import { refreshWorking } from "./scheduling";
 import { refreshTip } from "./tips";
 import { type Motion, showMotion } from "./wires";
 
@@ -27,6 +28,7 @@ export function showFrame(frame: Frame): void {
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
   refreshPanels();
+  refreshWorking();
   refreshTip();
   document.body.dataset.frame = String(frame.number);
 }

@@ -16,10 +16,6 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 			fields = append(fields, path+"."+name)
 		}
 	}
-	affinity := spec.Affinity
-	note(affinity != nil && affinity.PodAffinity != nil, "affinity.podAffinity")
-	note(affinity != nil && affinity.PodAntiAffinity != nil, "affinity.podAntiAffinity")
-	note(len(spec.SchedulingGates) > 0, "schedulingGates")
 	note(len(spec.ReadinessGates) > 0, "readinessGates")
 	note(len(spec.ResourceClaims) > 0, "resourceClaims")
 	note(len(spec.ImagePullSecrets) > 0, "imagePullSecrets")
@@ -34,7 +30,6 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 			note(c.Lifecycle != nil, at+"lifecycle")
 			note(len(c.EnvFrom) > 0, at+"envFrom")
 			note(slices.ContainsFunc(c.Env, func(e v1.EnvVar) bool { return e.ValueFrom != nil }), at+"env[].valueFrom")
-			note(slices.ContainsFunc(c.Ports, func(p v1.ContainerPort) bool { return p.HostPort != 0 }), at+"ports[].hostPort")
 			note(len(c.Resources.Limits) > 0, at+"resources.limits")
 			note(c.SecurityContext != nil && c.SecurityContext.RunAsNonRoot != nil, at+"securityContext.runAsNonRoot")
 			for name, probe := range map[string]*v1.Probe{"startup": c.StartupProbe, "readiness": c.ReadinessProbe, "liveness": c.LivenessProbe} {

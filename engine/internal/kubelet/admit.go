@@ -39,8 +39,10 @@ func (p *podWork) admit() bool {
 func (p *podWork) objection() (reason, message string) {
 	wanted := requestsOf(p.pod)
 	used := map[v1.ResourceName]int64{}
+	var ports []v1.ContainerPort
 	for _, other := range api.UnfinishedPodsOn(p.w, p.host) {
 		if other.Status.StartTime != nil {
+			ports = append(ports, api.HostPorts(other)...)
 			for name, amount := range requestsOf(other) {
 				used[name] += amount
 			}
@@ -60,6 +62,9 @@ func (p *podWork) objection() (reason, message string) {
 		if matches, _ := nodeaffinity.GetRequiredNodeAffinity(p.pod).Match(node); !matches {
 			return "NodeAffinity", "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
 		}
+	}
+	if api.PortsClash(api.HostPorts(p.pod), ports) {
+		return "NodePorts", "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports"
 	}
 	return "", ""
 }

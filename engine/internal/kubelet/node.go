@@ -43,6 +43,21 @@ func provision(w *sim.World, node *v1.Node) {
 	}
 }
 
+// Resize gives a machine other allocatable amounts, and keeps what it holds back for itself. Its Pods stay, fit or not.
+func Resize(w *sim.World, node *v1.Node, sizes v1.ResourceList) {
+	host := machine.HostNamed(w, node.Name)
+	capacity, allocatable := maps.Clone(host.Capacity), maps.Clone(host.Allocatable)
+	for name, size := range sizes {
+		total := size.DeepCopy()
+		total.Add(capacity[name])
+		total.Sub(allocatable[name])
+		capacity[name], allocatable[name] = total, size
+	}
+	if machine.Provision(w, node.Name, capacity, allocatable); host.KubeletUp {
+		postStatus(w, node)
+	}
+}
+
 // Join adds a node that has been up and Ready since before the clock started.
 func Join(w *sim.World, node *v1.Node) error {
 	if err := api.Nodes.Create(w, node); err != nil {

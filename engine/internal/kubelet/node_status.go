@@ -38,18 +38,29 @@ func watchNode(w *sim.World, before, after *v1.Node) {
 	}
 }
 
+// reportImages has the next heartbeat bring the Node's list of images up to date.
+func reportImages(w *sim.World, host string) { toReview.Set(w, host, toReview.At(w, host)) }
+
 // review reports on a Node that is new, or whose status someone else has changed.
 func review(w *sim.World, node *v1.Node) {
 	isNew, written := toReview.Get(w, node.Name)
 	toReview.Delete(w, node.Name)
-	if !written || equality.Semantic.DeepEqual(statusOf(w, node), node.Status) {
+	if !written {
 		return
 	}
-	key := "kubelet.nodeStatus"
-	if isNew {
+	status := statusOf(w, node)
+	weight, key := model.Major, "kubelet.nodeStatus"
+	images := status.Images
+	switch status.Images = node.Status.Images; {
+	case isNew:
 		key = "kubelet.joined"
+	case !equality.Semantic.DeepEqual(status, node.Status):
+	case equality.Semantic.DeepEqual(images, node.Status.Images):
+		return
+	default:
+		weight, key = model.Minor, "kubelet.images"
 	}
-	w.Tell(model.Major, model.RefOf(node), key, "node", node.Name)
+	w.Tell(weight, model.RefOf(node), key, "node", node.Name)
 	report(w, node)
 }
 
@@ -92,6 +103,7 @@ func statusOf(w *sim.World, node *v1.Node) v1.NodeStatus {
 	host := machine.HostNamed(w, node.Name)
 	return v1.NodeStatus{
 		Capacity: withExtended(host.Capacity, node), Allocatable: withExtended(host.Allocatable, node), Conditions: conditions,
+		Images:    machine.Images(w, node.Name),
 		Addresses: []v1.NodeAddress{{Type: v1.NodeInternalIP, Address: host.IP()}, {Type: v1.NodeHostName, Address: node.Name}},
 		NodeInfo: v1.NodeSystemInfo{
 			BootID: bootID(w, node.Name), KubeletVersion: model.KubernetesVersion, OperatingSystem: "linux", Architecture: "amd64",

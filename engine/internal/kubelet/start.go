@@ -131,6 +131,7 @@ func (p *podWork) imagePulled(pull operation) {
 	}
 	p.events(i).Normal(p.w, p.pod, "Pulled", fmt.Sprintf("Successfully pulled image %q in %s (%s including waiting). Image size: %d bytes.",
 		c.image, now-pull.began, now-pull.asked, image.Size()))
+	reportImages(p.w, p.host)
 	p.create(i, "startPulled")
 }
 

@@ -1,10 +1,13 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/distribution/reference"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -28,7 +31,7 @@ const (
 // missingTag matches the tags that people make up to see a pull fail.
 var missingTag = regexp.MustCompile(`(?i)nope|broken|typo|missing|invalid|wrong|^bad|not?[-_]?(such|found)|(not?|non|doesnt)[-_]?exist`)
 
-var cachedImages = sim.NewTable[struct{}]()
+var cachedImages = sim.NewTable[Image]()
 
 // ParseImage reads a container's image field.
 func ParseImage(text string) (Image, error) {
@@ -57,6 +60,15 @@ func (i Image) exists() bool {
 // HasImage reports whether a machine has an image on its disk.
 func HasImage(w *sim.World, host string, image Image) bool {
 	return cachedImages.Has(w, host+"/"+image.Name)
+}
+
+// Images lists a machine's images as the runtime names them, the 50 largest first.
+func Images(w *sim.World, host string) (images []v1.ContainerImage) {
+	for _, image := range cachedImages.Scan(w, host+"/") {
+		images = append(images, v1.ContainerImage{Names: []string{image.Name}, SizeBytes: image.Size()})
+	}
+	slices.SortStableFunc(images, func(a, b v1.ContainerImage) int { return cmp.Compare(b.SizeBytes, a.SizeBytes) })
+	return images[:min(len(images), 50)]
 }
 
 // downloads holds, for a machine and an image, when the download that was begun last ends.
@@ -90,6 +102,6 @@ func FinishPull(w *sim.World, host string, image Image) error {
 			"failed to resolve reference %[1]q: %[1]s: not found", image.Name)
 	}
 	downloads.Delete(w, host+"/"+image.Name)
-	cachedImages.Set(w, host+"/"+image.Name, struct{}{})
+	cachedImages.Set(w, host+"/"+image.Name, image)
 	return nil
 }

@@ -1,19 +1,38 @@
 package scheduler
 
-import "math"
+import (
+	"math"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+)
 
 // scoreBalance prefers nodes whose CPU and memory would be requested in equal shares.
-func scoreBalance(c *cycle, nodes []*nodeInfo) []int64 {
-	asks := c.demand.requested
-	if asks.cpu == 0 && asks.memory == 0 {
+func scoreBalance(c *cycle, nodes []*nodeInfo) *rating {
+	if c.requested.cpu == 0 && c.requested.memory == 0 {
 		return nil
 	}
-	return scoreEach(nodes, func(info *nodeInfo) int64 {
-		if info.allocatable.cpu == 0 || info.allocatable.memory == 0 {
+	taken := func(n *nodeInfo, name v1.ResourceName) float64 {
+		return min(float64(n.requested.of(name)+c.requested.of(name))/float64(n.allocatable.of(name)), 1)
+	}
+	lopsided := func(n *nodeInfo) bool { return n.allocatable.cpu == 0 || n.allocatable.memory == 0 }
+	scores := scoreEach(nodes, func(n *nodeInfo) int64 {
+		if lopsided(n) {
 			return maxScore
 		}
-		cpu := min(float64(info.requested.cpu+asks.cpu)/float64(info.allocatable.cpu), 1)
-		memory := min(float64(info.requested.memory+asks.memory)/float64(info.allocatable.memory), 1)
-		return int64((1 - math.Abs(cpu-memory)/2) * maxScore)
+		return int64((1 - float64(math.Abs(taken(n, v1.ResourceCPU)-taken(n, v1.ResourceMemory))/2)) * maxScore)
 	})
+	return &rating{scores, func(i int) (findings []finding) {
+		n := nodes[i]
+		if lopsided(n) {
+			return []finding{note("math.balance.single")}
+		}
+		for _, name := range scoredResources {
+			findings = append(findings, note("math.taken", "resource", string(name), "asked", show(name, n.requested.of(name)),
+				"asks", show(name, c.requested.of(name)), "allocatable", show(name, n.allocatable.of(name)), "share", decimal(taken(n, name))))
+		}
+		return append(findings, note("math.balance",
+			"cpu", decimal(taken(n, v1.ResourceCPU)), "memory", decimal(taken(n, v1.ResourceMemory)), "score", sim.Number(scores[i])))
+	}}
 }

@@ -1,159 +1,178 @@
 package scheduler
 
 import (
+	"hash/fnv"
 	"maps"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
-	resourcehelper "k8s.io/component-helpers/resource"
+	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
 )
 
-// amounts is a quantity of each resource. other is never changed in place.
-type amounts struct {
-	cpu, memory, pods int64
-	other             map[v1.ResourceName]int64
+// podInfo is a Pod with what the plugins need of it worked out. It is never changed in place.
+type podInfo struct {
+	// labelBits has a bit for each label, to rule most Pods out of a selector at a glance.
+	labelBits uint64
+	// identity is equal for Pods of one namespace with the same labels.
+	identity    string
+	terminating bool
+	// pod is as of its last change that matters to a filter; its status may be out of date.
+	pod *v1.Pod
+	// node is where it is bound, reserved or nominated.
+	node string
+	demand
+	ports []v1.ContainerPort
+	terms []affinityTerm
 }
 
-// demand is what a Pod takes of a node.
-type demand struct {
-	requested amounts
-	// assumed counts a container that requests nothing as a small one. Only scoring uses it.
-	assumed amounts
-}
-
-// nodeInfo is a node with the totals of its Pods, reserved ones too. It is never changed in place.
+// nodeInfo is a node with its Pods, reserved ones too. It is never changed in place, so a cycle's record can keep it.
 type nodeInfo struct {
 	// node is nil where Pods name a node that does not exist.
 	node        *v1.Node
 	allocatable amounts
+	images      map[string]int64
+	pods        []*podInfo
 	demand
-	groups []labelGroup
-}
-
-// labelGroup counts the Pods on a node that have one namespace and the same labels, apart from terminating ones.
-type labelGroup struct {
-	id        string
-	namespace string
-	labels    labels.Set
-	count     int
-}
-
-// placement is a Pod's share of a nodeInfo.
-type placement struct {
-	node string
-	demand
-	group labelGroup
+	// terms counts the affinity terms of its Pods.
+	terms int
+	// actual is set on a node that is only imagined with other Pods, and is the one that the filters were prepared with.
+	actual *nodeInfo
 }
 
 var (
-	nodeInfos  = sim.NewTable[*nodeInfo]()
-	placements = sim.NewTable[placement]()
-
-	smallContainer = v1.ResourceList{v1.ResourceCPU: resource.MustParse("100m"), v1.ResourceMemory: resource.MustParse("200Mi")}
+	nodeInfos = sim.NewTable[*nodeInfo]()
+	// placed holds the bound and reserved Pods, and nominees those for which a node is being cleared.
+	placed   = sim.NewTable[*podInfo]()
+	nominees = sim.NewTable[*podInfo]()
+	// namespaceLabels has one row, which holds the labels of every namespace.
+	namespaceLabels = sim.NewTable[map[string]labels.Set]()
 )
 
-// placedOn is the node that the scheduler counts a Pod on, bound or not yet, or "".
-func placedOn(w *sim.World, podKey string) string { return placements.At(w, podKey).node }
+func infoOf(pod *v1.Pod, node string) *podInfo {
+	info := &podInfo{
+		pod: pod, node: node, identity: pod.Namespace + "/" + labels.Set(pod.Labels).String(), terminating: pod.DeletionTimestamp != nil,
+		demand: demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod),
+	}
+	for key, value := range pod.Labels {
+		info.labelBits |= labelBit(key, value)
+	}
+	return info
+}
 
-func amountsOf(list v1.ResourceList) amounts {
-	var a amounts
-	for name, quantity := range list {
-		switch amount := api.Amount(name, quantity); name {
-		case v1.ResourceCPU:
-			a.cpu = amount
-		case v1.ResourceMemory:
-			a.memory = amount
-		case v1.ResourcePods:
-			a.pods = amount
-		default:
-			if a.other == nil {
-				a.other = map[v1.ResourceName]int64{}
-			}
-			a.other[name] = amount
+func (p *podInfo) priority() int32 { return *p.pod.Spec.Priority }
+func (p *podInfo) ref() model.Ref  { return model.RefOf(p.pod) }
+
+// differs reports whether a Pod has changed in a way that matters to a filter.
+func differs(before, after *v1.Pod) bool {
+	return before.Generation != after.Generation || !maps.Equal(before.Labels, after.Labels) ||
+		(before.DeletionTimestamp == nil) != (after.DeletionTimestamp == nil)
+}
+
+func labelBit(key, value string) uint64 {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(key + "=" + value)) // a hash takes everything
+	return 1 << (hash.Sum32() >> 8 % 64)
+}
+
+// podSelector is a label selector with the bits that any Pod it selects must have.
+type podSelector struct {
+	labels.Selector
+	bits uint64
+}
+
+func selectorOf(selector labels.Selector) podSelector {
+	compiled := podSelector{Selector: selector}
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		if values := r.ValuesUnsorted(); len(values) == 1 && (r.Operator() == selection.Equals || r.Operator() == selection.In) {
+			compiled.bits |= labelBit(r.Key(), values[0])
 		}
 	}
-	return a
+	return compiled
 }
 
-func (a amounts) plus(b amounts, sign int64) amounts {
-	sum := amounts{cpu: a.cpu + sign*b.cpu, memory: a.memory + sign*b.memory, pods: a.pods + sign*b.pods, other: a.other}
-	if len(b.other) > 0 {
-		sum.other = map[v1.ResourceName]int64{}
-		maps.Copy(sum.other, a.other)
-		for name, amount := range b.other {
-			sum.other[name] += sign * amount
+func (s podSelector) selects(p *podInfo) bool {
+	return p.labelBits&s.bits == s.bits && s.Matches(labels.Set(p.pod.Labels))
+}
+
+// describing returns the same Pods on a node that has changed.
+func (n nodeInfo) describing(node *v1.Node) *nodeInfo {
+	if n.node = node; node != nil {
+		n.allocatable, n.images = amountsOf(node.Status.Allocatable), imagesOf(node)
+	}
+	return &n
+}
+
+// with returns the node with other Pods on it.
+func (n nodeInfo) with(added, removed []*podInfo) *nodeInfo {
+	n.pods = slices.DeleteFunc(slices.Concat(n.pods, added), func(p *podInfo) bool { return slices.Contains(removed, p) })
+	tally := func(pods []*podInfo, sign int64) {
+		for _, p := range pods {
+			n.requested, n.assumed = n.requested.plus(p.requested, sign), n.assumed.plus(p.assumed, sign)
+			n.terms += int(sign) * len(p.terms)
 		}
 	}
-	return sum
+	tally(added, 1)
+	tally(removed, -1)
+	return &n
 }
 
-func demandOf(pod *v1.Pod) demand {
-	d := demand{
-		requested: amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})),
-		assumed:   amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{NonMissingContainerRequests: smallContainer})),
+// imagined is with, for a node that is to be put to filters which were prepared without the change.
+func (n *nodeInfo) imagined(added, removed []*podInfo) *nodeInfo {
+	other := n.with(added, removed)
+	if other.actual == nil {
+		other.actual = n
 	}
-	d.requested.pods = 1
-	return d
+	return other
 }
 
-func copyOfInfo(w *sim.World, name string) nodeInfo {
+func (n *nodeInfo) label(key string) (string, bool) {
+	value, labelled := n.node.Labels[key]
+	return value, labelled
+}
+
+func cachedNode(w *sim.World, name string) nodeInfo {
 	if info := nodeInfos.At(w, name); info != nil {
 		return *info
 	}
 	return nodeInfo{}
 }
 
-func cacheNode(w *sim.World, name string, node *v1.Node) {
-	info := copyOfInfo(w, name)
-	if info.node = node; node != nil {
-		info.allocatable = amountsOf(node.Status.Allocatable)
-	}
-	nodeInfos.Set(w, name, &info)
-}
-
-// occupy counts a Pod on a node, and reports whether that changes what spreading sees.
-func occupy(w *sim.World, pod *v1.Pod, node string) bool {
-	key := api.Key(pod)
-	group := labelGroup{namespace: pod.Namespace, labels: pod.Labels}
-	if pod.DeletionTimestamp == nil {
-		group.count = 1
-	}
-	if old, found := placements.Get(w, key); found && old.group.count == group.count && maps.Equal(old.group.labels, group.labels) {
-		return false
-	}
-	release(w, key)
-	group.id = pod.Namespace + "/" + group.labels.String()
-	placed := placement{node: node, demand: demandOf(pod), group: group}
-	placements.Set(w, key, placed)
-	tally(w, placed, 1)
-	return true
-}
-
-// release stops counting a Pod, and reports whether it was counted.
-func release(w *sim.World, podKey string) bool {
-	placed, found := placements.Get(w, podKey)
-	if found {
-		placements.Delete(w, podKey)
-		tally(w, placed, -1)
-	}
-	return found
-}
-
-func tally(w *sim.World, placed placement, sign int) {
-	info := copyOfInfo(w, placed.node)
-	info.requested = info.requested.plus(placed.requested, int64(sign))
-	info.assumed = info.assumed.plus(placed.assumed, int64(sign))
-	info.groups = slices.Clone(info.groups)
-	if at := slices.IndexFunc(info.groups, func(g labelGroup) bool { return g.id == placed.group.id }); at >= 0 {
-		info.groups[at].count += sign * placed.group.count
+func storeNode(w *sim.World, name string, info *nodeInfo) {
+	if info.node == nil && len(info.pods) == 0 {
+		nodeInfos.Delete(w, name)
 	} else {
-		info.groups = append(info.groups, placed.group)
+		nodeInfos.Set(w, name, info)
 	}
-	info.groups = slices.DeleteFunc(info.groups, func(g labelGroup) bool { return g.count == 0 })
-	nodeInfos.Set(w, placed.node, &info)
+}
+
+// occupy counts a Pod on its node, in place of what was counted for it before.
+func occupy(w *sim.World, p *podInfo) {
+	release(w, api.Key(p.pod))
+	placed.Set(w, api.Key(p.pod), p)
+	storeNode(w, p.node, cachedNode(w, p.node).with([]*podInfo{p}, nil))
+}
+
+// release stops counting a Pod, and returns what was counted, or nil.
+func release(w *sim.World, key string) *podInfo {
+	p := placed.At(w, key)
+	if p != nil {
+		placed.Delete(w, key)
+		storeNode(w, p.node, cachedNode(w, p.node).with(nil, []*podInfo{p}))
+	}
+	return p
+}
+
+func cacheNamespace(w *sim.World, name string, namespace model.Object) {
+	all := map[string]labels.Set{}
+	maps.Copy(all, namespaceLabels.At(w, ""))
+	if delete(all, name); namespace != nil {
+		all[name] = namespace.GetLabels()
+	}
+	namespaceLabels.Set(w, "", all)
 }

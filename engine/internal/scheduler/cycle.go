@@ -1,131 +1,177 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-const maxScore = 100
-
-// The plugins, in the order and with the weights of the default profile.
-var (
-	filters = []filter{
-		{"NodeUnschedulable", nodeChanged, filterUnschedulable},
-		{"TaintToleration", nodeChanged, filterTaints},
-		{"NodeAffinity", nodeChanged, filterNodeAffinity},
-		{"NodeResourcesFit", nodeChanged | podLeft, filterResources},
-		{"PodTopologySpread", nodeChanged | podsRearranged, filterSpread},
-	}
-	scorers = []scorer{
-		{model.Scorer{Name: "TaintToleration", Weight: 3}, scoreTaints},
-		{model.Scorer{Name: "NodeAffinity", Weight: 2}, scoreNodeAffinity},
-		{model.Scorer{Name: "NodeResourcesFit", Weight: 1}, scoreLeastAllocated},
-		{model.Scorer{Name: "PodTopologySpread", Weight: 2}, scoreSpread},
-		{model.Scorer{Name: "NodeResourcesBalancedAllocation", Weight: 1}, scoreBalance},
-	}
-)
-
-// cycle is one attempt to place a Pod.
+// cycle is all that the plugins may read in one attempt to place a Pod. None of it changes,
+// so it can be kept with the decision and asked again.
 type cycle struct {
-	w      *sim.World
-	pod    *v1.Pod
-	demand demand
-	nodes  []*nodeInfo
+	*podInfo
+	settings   model.SchedulerSettings
+	nodes      []*nodeInfo
+	namespaces map[string]labels.Set
+	// rivals are the nominated Pods that count as being on their nodes already, by node.
+	rivals map[string][]*podInfo
+	// siblings selects the Pods that the built-in spreading keeps apart. It may be nil.
+	siblings labels.Selector
 }
 
-type filter struct {
-	name     string
-	waitsFor news
-	// prepare returns the check to run on each node, or nil if the Pod gives the plugin nothing to check.
-	prepare func(c *cycle) check
-}
-
-type check func(node *nodeInfo) objection
-
-// objection is why a node does not fit. The zero value has none.
-type objection struct {
-	reasons []string
-	// curable is set if removing Pods from the node could help.
-	curable bool
-}
-
-type scorer struct {
-	model.Scorer
-	// score gives each node that fits 0 to maxScore, or returns nil to pass over the Pod.
-	score func(c *cycle, fitting []*nodeInfo) []int64
-}
-
-// decide filters and scores the nodes for a Pod. If none fits, it also says what news is worth another try.
-func decide(w *sim.World, pod *v1.Pod) (*model.Decision, news) {
-	c := &cycle{w: w, pod: pod, demand: demandOf(pod), nodes: make([]*nodeInfo, 0, nodeInfos.Len(w))}
-	decision := &model.Decision{Chosen: -1, Refusals: map[int]model.Refusal{}, Nodes: make([]string, 0, nodeInfos.Len(w))}
-	for name, info := range nodeInfos.Scan(w, "") {
+func newCycle(w *sim.World, pod *v1.Pod) *cycle {
+	c := &cycle{
+		podInfo: infoOf(pod, ""), settings: Settings(w), namespaces: namespaceLabels.At(w, ""),
+		nodes: make([]*nodeInfo, 0, nodeInfos.Len(w)), siblings: siblingsOf(w, pod),
+	}
+	for _, info := range nodeInfos.Scan(w, "") {
 		if info.node != nil {
-			c.nodes, decision.Nodes = append(c.nodes, info), append(decision.Nodes, name)
+			c.nodes = append(c.nodes, info)
 		}
 	}
-	fitting, curable, waitsFor := c.filter(decision)
-	if len(fitting) == 0 {
-		decision.Message = failureMessage(decision, curable)
-		return decision, waitsFor | nodeChanged
+	for _, nominee := range nominees.Scan(w, "") {
+		if nominee.pod.UID != pod.UID && nominee.priority() >= c.priority() {
+			if c.rivals == nil {
+				c.rivals = map[string][]*podInfo{}
+			}
+			c.rivals[nominee.node] = append(c.rivals[nominee.node], nominee)
+		}
 	}
-	if len(fitting) > 1 {
-		c.score(decision, fitting)
-	}
-	best := decision.Best()
-	decision.Chosen = best[w.Choose("tie", string(pod.UID))%uint64(len(best))]
-	return decision, 0
+	return c
 }
 
-// filter returns the indexes of the nodes that fit, and counts the others that preemption might clear.
-func (c *cycle) filter(decision *model.Decision) (fitting []int, curable int, waitsFor news) {
-	fitting = make([]int, len(c.nodes))
-	for i := range fitting {
-		fitting[i] = i
+func (c *cycle) enabled(plugin string) bool { return !slices.Contains(c.settings.Disabled, plugin) }
+
+// Attempt is what a cycle for a Pod without a node would decide now. It changes nothing.
+func Attempt(w *sim.World, pod *v1.Pod) *model.Decision {
+	untried := &model.Decision{Pod: model.RefOf(pod), Chosen: -1}
+	switch {
+	case pod.Spec.SchedulerName != v1.DefaultSchedulerName:
+		untried.Message = fmt.Sprintf("Not tried: the Pod is for the scheduler %q", pod.Spec.SchedulerName)
+	case len(pod.Spec.SchedulingGates) > 0:
+		untried.Message = "Scheduling is blocked due to non-empty scheduling gates"
+	default:
+		return newCycle(w, pod).decide(w)
 	}
-	for _, plugin := range filters {
-		check := plugin.prepare(c)
-		if check == nil {
+	return untried
+}
+
+func (c *cycle) decide(w *sim.World) *model.Decision {
+	checks, tried := c.prepare(), c.nodes
+	d := &model.Decision{Pod: c.ref(), Chosen: -1, Turn: model.Turn{Priority: c.priority(), Attempt: 1}}
+	if at := c.indexOf(c.pod.Status.NominatedNodeName); at >= 0 && c.verdict(checks, c.nodes[at]) == nil {
+		tried, d.AsNominated = c.nodes[at:at+1], true
+	}
+	d.Working = working{c, tried, d}
+	for _, check := range checks {
+		d.Filters = append(d.Filters, check.plugin)
+	}
+	d.Nodes, d.Refusals = make([]string, len(tried)), make([]*model.Refusal, len(tried))
+	for i, info := range tried {
+		d.Nodes[i], d.Refusals[i] = info.node.Name, c.verdict(checks, info)
+	}
+	switch fitting := fittingOf(d, tried); {
+	case len(tried) == 0:
+		d.Message = "no nodes available to schedule pods"
+	case len(fitting) == 0:
+		if c.enabled(defaultPreemption) {
+			d.Preemption = c.preempt(w, checks, d.Refusals)
+		}
+		d.Message = failureMessage(d)
+	default:
+		if len(fitting) > 1 {
+			c.score(d, fitting)
+		}
+		best := d.Best()
+		d.Chosen = best[w.Choose("tie", string(c.pod.UID))%uint64(len(best))]
+	}
+	return d
+}
+
+// indexOf finds a node by its name, or returns -1.
+func (c *cycle) indexOf(node string) int {
+	if at, found := slices.BinarySearchFunc(c.nodes, node, func(n *nodeInfo, name string) int { return cmp.Compare(n.node.Name, name) }); found {
+		return at
+	}
+	return -1
+}
+
+func (c *cycle) prepare() []*check {
+	checks := make([]*check, 0, len(plugins))
+	for _, p := range plugins {
+		if p.filter == nil || !c.enabled(p.name) {
 			continue
 		}
-		decision.Filters = append(decision.Filters, plugin.name)
-		fitting = slices.DeleteFunc(fitting, func(i int) bool {
-			found := check(c.nodes[i])
-			if found.reasons == nil {
-				return false
-			}
-			decision.Refusals[i] = model.Refusal{Filter: plugin.name, Reasons: found.reasons}
-			waitsFor |= plugin.waitsFor
-			if found.curable {
-				curable++
-			}
-			return true
-		})
-	}
-	return fitting, curable, waitsFor
-}
-
-func (c *cycle) score(decision *model.Decision, fitting []int) {
-	nodes := make([]*nodeInfo, len(fitting))
-	for i, index := range fitting {
-		nodes[i] = c.nodes[index]
-	}
-	var columns [][]int64
-	for _, plugin := range scorers {
-		if scores := plugin.score(c, nodes); scores != nil {
-			decision.Scorers, columns = append(decision.Scorers, plugin.Scorer), append(columns, scores)
+		if check := p.filter(c); check != nil {
+			check.plugin, checks = p.name, append(checks, check)
 		}
 	}
-	decision.Scores = make([]int16, len(c.nodes)*len(columns))
-	for column, scores := range columns {
-		for i, index := range fitting {
-			decision.Scores[index*len(columns)+column] = int16(scores[i] * int64(decision.Scorers[column].Weight))
+	return checks
+}
+
+// withRivals is a node as it will be once the Pods nominated for it have come, or nil if there are none.
+func (c *cycle) withRivals(node *nodeInfo) *nodeInfo {
+	if rivals := c.rivals[node.node.Name]; rivals != nil {
+		return node.imagined(rivals, nil)
+	}
+	return nil
+}
+
+// verdict is the first refusal of a node, or nil. A Pod must fit with its rivals, and also without: they may never come.
+func (c *cycle) verdict(checks []*check, node *nodeInfo) *model.Refusal {
+	for _, check := range checks {
+		if check.early != nil {
+			if refusal := check.early(node); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	for _, node := range [...]*nodeInfo{c.withRivals(node), node} {
+		for i := 0; node != nil && i < len(checks); i++ {
+			if refusal := checks[i].refuse(node); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	return nil
+}
+
+func fittingOf(d *model.Decision, tried []*nodeInfo) []*nodeInfo {
+	fitting := make([]*nodeInfo, 0, len(tried))
+	for i, refusal := range d.Refusals {
+		if refusal == nil {
+			fitting = append(fitting, tried[i])
+		}
+	}
+	return fitting
+}
+
+func (c *cycle) score(d *model.Decision, fitting []*nodeInfo) {
+	var columns [][]int64
+	for _, p := range plugins {
+		if p.score == nil || !c.enabled(p.name) {
+			continue
+		}
+		if rated := p.score(c, fitting); rated != nil {
+			d.Scorers = append(d.Scorers, model.Scorer{Name: p.name, Weight: cmp.Or(c.settings.Weights[p.name], p.weight)})
+			columns = append(columns, rated.scores)
+		}
+	}
+	d.Scores = make([]int16, len(d.Nodes)*len(columns))
+	next := 0
+	for node, refusal := range d.Refusals {
+		if refusal == nil {
+			for i, row := 0, d.Row(node); i < len(row); i++ {
+				row[i] = int16(columns[i][next] * int64(d.Scorers[i].Weight))
+			}
+			next++
 		}
 	}
 }
@@ -138,40 +184,43 @@ func scoreEach(nodes []*nodeInfo, score func(*nodeInfo) int64) []int64 {
 	return scores
 }
 
-// scaleToHighest makes the highest score maxScore, unless all are zero.
-func scaleToHighest(scores []int64) []int64 {
-	if highest := slices.Max(scores); highest > 0 {
-		for i := range scores {
-			scores[i] = maxScore * scores[i] / highest
-		}
-	}
-	return scores
-}
+// shareOf is a raw score as a share of the highest.
+func shareOf(raw, highest int64) int64 { return maxScore * raw / max(highest, 1) }
 
-func failureMessage(decision *model.Decision, curable int) string {
-	total := len(decision.Nodes)
-	if total == 0 {
-		return "no nodes available to schedule pods"
-	}
+func failureMessage(d *model.Decision) string {
 	reasons := map[string]int{}
-	for _, refusal := range decision.Refusals {
+	for _, refusal := range d.Refusals {
 		for _, reason := range refusal.Reasons {
 			reasons[reason]++
 		}
 	}
-	preemption := map[string]int{
-		"No preemption victims found for incoming pod": curable,
-		"Preemption is not helpful for scheduling":     total - curable,
+	message := unavailable(len(d.Nodes), reasons)
+	if d.Refusals[0] == termsConflict {
+		message = fmt.Sprintf("0/%d nodes are available: %s.", len(d.Nodes), termsConflict.Reasons[0])
 	}
-	return unavailable(total, reasons) + " no new claims to deallocate, preemption: " + unavailable(total, preemption)
+	// Every plugin that fails at PostFilter adds its word. This one is from DynamicResources, which always does.
+	const noClaims = " no new claims to deallocate"
+	switch p := d.Preemption; {
+	case p == nil:
+		return message + noClaims
+	case p.Ineligible != "":
+		return message + noClaims + ", preemption: " + p.Ineligible
+	case p.Chosen >= 0:
+		return message
+	}
+	clear(reasons)
+	for _, option := range d.Preemption.Options {
+		for _, reason := range option.Reasons {
+			reasons[reason]++
+		}
+	}
+	return message + noClaims + ", preemption: " + unavailable(len(d.Nodes), reasons)
 }
 
 func unavailable(total int, reasons map[string]int) string {
 	var counted []string
 	for reason, count := range reasons {
-		if count > 0 {
-			counted = append(counted, fmt.Sprintf("%d %s", count, reason))
-		}
+		counted = append(counted, fmt.Sprintf("%d %s", count, reason))
 	}
 	slices.Sort(counted)
 	return fmt.Sprintf("0/%d nodes are available: %s.", total, strings.Join(counted, ", "))

@@ -1,117 +1,197 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// news is a set of the kinds of change that can make a Pod fit.
-type news int
-
-const (
-	nodeChanged news = 1 << iota
-	podLeft
-	podsRearranged
-)
-
 const (
 	firstBackoff   = model.Second
 	longestBackoff = 10 * model.Second
-	// longestParked is when an unschedulable Pod is tried again even though nothing has changed.
+	// A sweep every sweepPeriod retries the Pods that have been unschedulable for longestParked.
 	longestParked = 5 * model.Minute
+	sweepPeriod   = 30 * model.Second
 )
 
-// ticket is a Pod's record in the queue.
+// ticket is the scheduler's record of a Pod that it has yet to bind.
 type ticket struct {
-	// turn is its key in active, or "" while it is parked or being scheduled.
+	state model.QueueState
+	// place orders Pods of one priority: it is taken on arrival, and again after each failed attempt.
+	place int
+	// turn is its key in turns, while it is active or backing off.
 	turn       string
 	attempts   int
 	backoffEnd model.Time
 	cause      sim.Cause
+	// victims are those of its latest preemption.
+	victims []*podInfo
+}
+
+// parking is why a Pod is unschedulable.
+type parking struct {
+	pod       *podInfo
+	refusedBy []string
 }
 
 var (
 	tickets = sim.NewTable[ticket]()
-	// active maps turns to Pod keys: Pods that are backing off come last, and then by priority and arrival.
-	active = sim.NewTable[string]()
-	// parked holds the unschedulable Pods, with the news that each waits for.
-	parked = sim.NewTable[news]()
+	// turns maps to Pod keys in the order that they are taken: the active queue, and then the back-off queue.
+	turns  = sim.NewTable[string]()
+	parked = sim.NewTable[parking]()
 )
 
+// news is a change to a node, or to a Pod that takes up room on one. Either side may be nil.
+type news struct {
+	oldNode, node *v1.Node
+	oldPod, pod   *podInfo
+}
+
+func (n news) nodeAdded() bool { return n.oldNode == nil && n.node != nil }
+func (n news) podLeft() bool   { return n.oldPod != nil && n.pod == nil }
+
+// relabelled reports whether a node has come, gone, or changed its labels.
+func (n news) relabelled() bool {
+	return (n.oldNode == nil) != (n.node == nil) || n.node != nil && !maps.Equal(n.oldNode.Labels, n.node.Labels)
+}
+
+// enqueue gives a Pod a turn, unless it is gated or is past the queue.
 func enqueue(w *sim.World, pod *v1.Pod) {
 	key := api.Key(pod)
-	t := tickets.At(w, key)
-	if pod.Spec.SchedulerName != v1.DefaultSchedulerName || t.turn != "" || placedOn(w, key) != "" {
+	t, known := tickets.Get(w, key)
+	if pod.Spec.SchedulerName != v1.DefaultSchedulerName || placed.Has(w, key) {
 		return
 	}
-	unpark(w, key)
-	backingOff := 0
-	if w.Now() < t.backoffEnd {
-		backingOff = 1
+	if !known {
+		t.place = w.Count("scheduler/place")
 	}
-	t.turn = fmt.Sprintf("%d %010d %010d", backingOff, math.MaxInt32-int64(*pod.Spec.Priority), w.Count("scheduler/turn"))
-	t.cause = w.Cause()
+	if t.turn == "" {
+		t.cause = w.Cause()
+	}
+	leaveQueues(w, key)
+	rank := fmt.Sprintf("%010d %010d", math.MaxInt32-int64(*pod.Spec.Priority), t.place)
+	switch {
+	case len(pod.Spec.SchedulingGates) > 0:
+		t.state, t.turn = model.Gated, ""
+		tickets.Set(w, key, t)
+		return
+	case w.Now() < t.backoffEnd:
+		t.state, t.turn = model.BackingOff, fmt.Sprintf("backoff %012d %s", t.backoffEnd/model.Second, rank)
+		w.ArmShown(sim.Work{Actor: self, Key: key, Purpose: retryDue}, t.backoffEnd, model.RefOf(pod), "backoff")
+	default:
+		t.state, t.turn = model.Active, "active "+rank
+	}
 	tickets.Set(w, key, t)
-	active.Set(w, t.turn, key)
+	turns.Set(w, t.turn, key)
 	w.Wake(self, "")
 }
 
-func pop(w *sim.World) *v1.Pod {
-	turn, key, found := active.First(w)
+// leaveQueues takes a Pod out of whichever queue holds it, and stops its timers.
+func leaveQueues(w *sim.World, key string) {
+	turns.Delete(w, tickets.At(w, key).turn)
+	parked.Delete(w, key)
+	w.Cancel(sim.Work{Actor: self, Key: key, Purpose: retryDue})
+}
+
+// pop takes the Pod whose turn it is, or returns nil. One that is backing off is taken early if none is active.
+func pop(w *sim.World) (*v1.Pod, model.Turn) {
+	_, key, found := turns.First(w)
 	if !found {
-		return nil
+		return nil, model.Turn{}
 	}
-	t := tickets.At(w, key)
+	t, pod := tickets.At(w, key), api.Pods.Get(w, key)
 	w.Blame(t.cause)
-	t.turn = ""
+	leaveQueues(w, key)
+	t.turn, t.attempts = "", t.attempts+1
 	tickets.Set(w, key, t)
-	active.Delete(w, turn)
-	return api.Pods.Get(w, key)
+	return pod, model.Turn{Priority: *pod.Spec.Priority, Attempt: t.attempts, Behind: turns.Len(w), Backoff: max(t.backoffEnd-w.Now(), 0)}
 }
 
-func dequeue(w *sim.World, key string) {
-	if t, found := tickets.Get(w, key); found {
-		active.Delete(w, t.turn)
-		tickets.Delete(w, key)
-		unpark(w, key)
-	}
-}
-
-func park(w *sim.World, key string, waitsFor news) {
+func setState(w *sim.World, key string, state model.QueueState) {
 	t := tickets.At(w, key)
-	t.backoffEnd = w.Now() + min(firstBackoff<<min(t.attempts, 4), longestBackoff)
-	t.attempts++
+	t.state = state
 	tickets.Set(w, key, t)
-	parked.Set(w, key, waitsFor)
-	w.Arm(sim.Work{Actor: self, Key: key, Purpose: flushDue}, w.Now()+longestParked)
 }
 
-func unpark(w *sim.World, key string) {
-	if parked.Delete(w, key) {
-		w.Cancel(sim.Work{Actor: self, Key: key, Purpose: flushDue})
+func forget(w *sim.World, key string) {
+	if tickets.Has(w, key) {
+		leaveQueues(w, key)
+		w.CancelKey(self, key)
+		tickets.Delete(w, key)
 	}
 }
 
-// retryAfter queues the parked Pods that the news could help.
-func retryAfter(w *sim.World, happened news) {
-	for _, key := range parked.Keys(w, "") {
-		// Watchers hear of a step's writes after it, so a Pod may be gone before its own news has come.
-		if pod := api.Pods.Get(w, key); pod != nil && parked.At(w, key)&happened != 0 {
+// park holds a Pod until there is news for one of the plugins that refused it.
+func park(w *sim.World, p *podInfo, refusedBy []string) {
+	key := api.Key(p.pod)
+	t := tickets.At(w, key)
+	t.state, t.place = model.Unschedulable, w.Count("scheduler/place")
+	t.backoffEnd = w.Now() + min(firstBackoff<<min(t.attempts-1, 4), longestBackoff)
+	tickets.Set(w, key, t)
+	parked.Set(w, key, parking{p, refusedBy})
+	w.ArmShown(sim.Work{Actor: self, Key: key, Purpose: retryDue}, w.NextTick(sweepPeriod)+longestParked, p.ref(), "unschedulable")
+}
+
+// announce queues the unschedulable Pods that the news could help.
+func announce(w *sim.World, n news) {
+	if parked.Len(w) == 0 {
+		return
+	}
+	c := &cycle{namespaces: namespaceLabels.At(w, "")}
+	helps := func(name string) bool {
+		if name == gangPlugin {
+			return n.nodeAdded()
+		}
+		return pluginNamed(name).helps(c, n)
+	}
+	wakeParked(w, func(p parking) bool {
+		c.podInfo = p.pod
+		return slices.ContainsFunc(p.refusedBy, helps) || len(p.refusedBy) == 0 && n.nodeAdded()
+	})
+}
+
+func wakeParked(w *sim.World, wanted func(parking) bool) {
+	var keys []string
+	for key, p := range parked.Scan(w, "") {
+		if wanted(p) {
+			keys = append(keys, key)
+		}
+	}
+	for _, key := range keys {
+		// Watchers hear of a step's writes after it, so a Pod may be gone or bound before its own news has come.
+		if pod := api.Pods.Get(w, key); pod != nil && pod.Spec.NodeName == "" {
 			enqueue(w, pod)
 		}
 	}
 }
 
-func schedulingDiffers(before, after *v1.Node) bool {
-	return !maps.Equal(before.Labels, after.Labels) ||
-		!equality.Semantic.DeepEqual(before.Spec, after.Spec) ||
-		!equality.Semantic.DeepEqual(before.Status.Allocatable, after.Status.Allocatable)
+var stateOrder = []model.QueueState{model.Binding, model.AtPermit, model.Active, model.BackingOff, model.Unschedulable, model.Gated}
+
+// Queue lists the Pods that the scheduler has yet to bind, those nearest to it first.
+func Queue(w *sim.World) []model.QueuedPod {
+	keys := tickets.Keys(w, "")
+	held := make(map[string]ticket, len(keys))
+	for key, t := range tickets.Scan(w, "") {
+		held[key] = t
+	}
+	slices.SortFunc(keys, func(a, b string) int {
+		x, y := held[a], held[b]
+		return cmp.Or(slices.Index(stateOrder, x.state)-slices.Index(stateOrder, y.state), cmp.Compare(x.turn, y.turn), x.place-y.place)
+	})
+	queue := make([]model.QueuedPod, len(keys))
+	for i, key := range keys {
+		queue[i] = model.QueuedPod{Pod: model.RefOf(api.Pods.Get(w, key)), State: held[key].state, RefusedBy: parked.At(w, key).refusedBy}
+		if p := cmp.Or(placed.At(w, key), nominees.At(w, key)); p != nil {
+			queue[i].Node = p.node
+		}
+	}
+	return queue
 }

@@ -1,175 +1,266 @@
 package scheduler
 
 import (
-	"maps"
 	"math"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
 )
 
-const spreadReason = "node(s) didn't match pod topology spread constraints"
+var (
+	skewed      = curable(podTopologySpread, "node(s) didn't match pod topology spread constraints")
+	inNoDomain  = refusal(podTopologySpread, "node(s) didn't match pod topology spread constraints (missing required label)")
+	builtInSkew = []v1.TopologySpreadConstraint{{TopologyKey: v1.LabelHostname, MaxSkew: 3}, {TopologyKey: v1.LabelTopologyZone, MaxSkew: 5}}
+)
 
 // spread is a topology spread constraint, ready to count with.
 type spread struct {
-	v1.TopologySpreadConstraint
-	selector labels.Selector
-	// matches remembers which label groups the selector picks.
-	matches map[string]bool
+	*v1.TopologySpreadConstraint
+	selector  podSelector
+	namespace string
+	// lastMatch is the identity of the latest Pod that was counted; most that follow are its twins.
+	lastMatch string
 }
 
-func (c *cycle) spreads(when v1.UnsatisfiableConstraintAction) []spread {
-	var spreads []spread
-	for _, constraint := range c.pod.Spec.TopologySpreadConstraints {
+func (c *cycle) spreads(when v1.UnsatisfiableConstraintAction) (spreads []*spread) {
+	for i := range c.pod.Spec.TopologySpreadConstraints {
+		constraint := &c.pod.Spec.TopologySpreadConstraints[i]
 		if constraint.WhenUnsatisfiable != when {
 			continue
 		}
 		selector := api.Selector(constraint.LabelSelector)
 		for _, key := range constraint.MatchLabelKeys {
-			value, labelled := c.pod.Labels[key]
-			if same, err := labels.NewRequirement(key, selection.Equals, []string{value}); labelled && err == nil {
-				selector = selector.Add(*same)
+			if value, labelled := c.pod.Labels[key]; labelled {
+				selector = narrowed(selector, labels.SelectorFromValidatedSet(labels.Set{key: value}))
 			}
 		}
-		spreads = append(spreads, spread{constraint, selector, map[string]bool{}})
+		spreads = append(spreads, &spread{TopologySpreadConstraint: constraint, selector: selectorOf(selector), namespace: c.pod.Namespace})
 	}
 	return spreads
 }
 
-// builtInSpreads loosely spreads the Pods of one ReplicaSet over nodes and zones.
-func (c *cycle) builtInSpreads() []spread {
-	owner := metav1.GetControllerOfNoCopy(c.pod)
-	if owner == nil || owner.Kind != "ReplicaSet" {
-		return nil
+// narrowed adds to a selector those requirements of another that it does not have.
+func narrowed(selector, by labels.Selector) labels.Selector {
+	have, _ := selector.Requirements()
+	more, _ := by.Requirements()
+	for _, r := range more {
+		if !slices.ContainsFunc(have, r.Equal) {
+			selector = selector.Add(r)
+		}
 	}
-	set := api.ReplicaSets.Get(c.w, api.JoinKey(c.pod.Namespace, owner.Name))
-	if set == nil {
-		return nil
-	}
-	selector, matches := api.Selector(set.Spec.Selector), map[string]bool{}
-	return []spread{
-		{v1.TopologySpreadConstraint{TopologyKey: v1.LabelHostname, MaxSkew: 3}, selector, matches},
-		{v1.TopologySpreadConstraint{TopologyKey: v1.LabelTopologyZone, MaxSkew: 5}, selector, matches},
-	}
+	return selector
 }
 
-func (s spread) podsOn(info *nodeInfo, namespace string) (count int) {
-	for _, group := range info.groups {
-		matches, known := s.matches[group.id]
-		if !known {
-			matches = group.namespace == namespace && !s.selector.Empty() && s.selector.Matches(group.labels)
-			s.matches[group.id] = matches
+// siblingsOf selects the Pods that share a Pod's controller and all its Services. It is nil if there are neither,
+// or if the Pod has constraints of its own.
+func siblingsOf(w *sim.World, pod *v1.Pod) labels.Selector {
+	if len(pod.Spec.TopologySpreadConstraints) > 0 {
+		return nil
+	}
+	selector := labels.NewSelector()
+	for _, service := range api.Services.List(w, pod.Namespace) {
+		if picks := labels.SelectorFromValidatedSet(service.Spec.Selector); picks.Matches(labels.Set(pod.Labels)) {
+			selector = narrowed(selector, picks)
 		}
-		if matches {
-			count += group.count
+	}
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		if controller, found := api.Find(w, model.Ref{Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name}); found {
+			selector = narrowed(selector, spreadsItsPods(controller))
+		}
+	}
+	if selector.Empty() {
+		return nil
+	}
+	return selector
+}
+
+// spreadsItsPods is the selector of a controller whose Pods are spread by default, and empty for any other.
+func spreadsItsPods(controller model.Object) labels.Selector {
+	switch controller := controller.(type) {
+	case *appsv1.ReplicaSet:
+		return api.Selector(controller.Spec.Selector)
+	case *appsv1.StatefulSet:
+		return api.Selector(controller.Spec.Selector)
+	case *v1.ReplicationController:
+		return labels.SelectorFromValidatedSet(controller.Spec.Selector)
+	}
+	return labels.Everything()
+}
+
+func (s *spread) podsOn(n *nodeInfo) (count int) {
+	if s.selector.Empty() {
+		return 0
+	}
+	for _, p := range n.pods {
+		if p.labelBits&s.selector.bits != s.selector.bits || p.terminating {
+			continue
+		}
+		if p.identity == s.lastMatch || p.pod.Namespace == s.namespace && s.selector.selects(p) {
+			s.lastMatch, count = p.identity, count+1
 		}
 	}
 	return count
 }
 
-func hasKeys(info *nodeInfo, spreads []spread) bool {
-	return !slices.ContainsFunc(spreads, func(s spread) bool { return !metav1.HasLabel(info.node.ObjectMeta, s.TopologyKey) })
+func hasKeys(n *nodeInfo, spreads []*spread) bool {
+	return !slices.ContainsFunc(spreads, func(s *spread) bool { return !metav1.HasLabel(n.node.ObjectMeta, s.TopologyKey) })
 }
 
-// podsByDomain counts a constraint's Pods for each value of its key, over the nodes that have the needed keys
-// and that its policies include.
-func (c *cycle) podsByDomain(s spread, needed []spread) map[string]int {
-	var affinity check
-	if s.NodeAffinityPolicy == nil || *s.NodeAffinityPolicy == v1.NodeInclusionPolicyHonor {
-		affinity = filterNodeAffinity(c)
+// includes returns the test for the nodes whose Pods a constraint counts: those with the needed keys that its policies allow.
+func (c *cycle) includes(s *spread, needed []*spread) func(*nodeInfo) bool {
+	accepts := c.accepts()
+	anyLabels := s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == v1.NodeInclusionPolicyIgnore
+	anyTaints := s.NodeTaintsPolicy == nil || *s.NodeTaintsPolicy == v1.NodeInclusionPolicyIgnore
+	return func(n *nodeInfo) bool {
+		return hasKeys(n, needed) && (anyLabels || accepts(n.node)) && (anyTaints || !c.repelledBy(n.node))
 	}
-	honorTaints := s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == v1.NodeInclusionPolicyHonor
-	counts := map[string]int{}
-	for _, info := range c.nodes {
-		excluded := affinity != nil && affinity(info).reasons != nil || honorTaints && repels(info.node, c.pod)
-		if !excluded && hasKeys(info, needed) {
-			counts[info.node.Labels[s.TopologyKey]] += s.podsOn(info, c.pod.Namespace)
+}
+
+// domains is a constraint's count of Pods for each value of its key.
+type domains struct {
+	*spread
+	includes func(*nodeInfo) bool
+	counts   map[string]int
+}
+
+func (c *cycle) domainsOf(s *spread, needed []*spread) domains {
+	d := domains{s, c.includes(s, needed), map[string]int{}}
+	for _, n := range c.nodes {
+		if d.includes(n) {
+			d.counts[n.node.Labels[s.TopologyKey]] += s.podsOn(n)
 		}
 	}
-	return counts
+	return d
 }
 
-func filterSpread(c *cycle) check {
+// skewGauge measures one DoNotSchedule constraint.
+type skewGauge struct {
+	domains
+	// own is 1 if the Pod is one of those counted.
+	own int
+	// least and next are the two lowest counts: a change to the emptiest domain may make another the emptiest.
+	least, next int
+}
+
+func (c *cycle) gaugeOf(s *spread, needed []*spread) skewGauge {
+	g := skewGauge{domains: c.domainsOf(s, needed), least: math.MaxInt32, next: math.MaxInt32}
+	for _, count := range g.counts {
+		g.least, g.next = min(g.least, count), min(g.next, max(g.least, count))
+	}
+	if s.selector.selects(c.podInfo) {
+		g.own = 1
+	}
+	return g
+}
+
+func (g skewGauge) tooFewDomains() bool {
+	return len(g.counts) == 0 || g.MinDomains != nil && len(g.counts) < int(*g.MinDomains)
+}
+
+// measure gives the Pods in a node's domain, and in the emptiest.
+func (g skewGauge) measure(n *nodeInfo) (here, least int) {
+	here, least = g.counts[n.node.Labels[g.TopologyKey]], g.least
+	if n.actual != nil && g.includes(n) {
+		if here == least {
+			least = g.next
+		}
+		here += g.podsOn(n) - g.podsOn(n.actual)
+		least = min(least, here)
+	}
+	if g.tooFewDomains() {
+		return here, 0
+	}
+	return here, least
+}
+
+func filterSpread(c *cycle) *check {
 	spreads := c.spreads(v1.DoNotSchedule)
 	if len(spreads) == 0 {
 		return nil
 	}
-	counts, most := make([]map[string]int, len(spreads)), make([]int, len(spreads))
+	gauges := make([]skewGauge, len(spreads))
 	for i, s := range spreads {
-		counts[i], most[i] = c.podsByDomain(s, spreads), int(s.MaxSkew)
-		if domains := len(counts[i]); domains > 0 && (s.MinDomains == nil || domains >= int(*s.MinDomains)) {
-			most[i] += slices.Min(slices.Collect(maps.Values(counts[i])))
-		}
-		if s.selector.Matches(labels.Set(c.pod.Labels)) {
-			most[i]--
-		}
+		gauges[i] = c.gaugeOf(s, spreads)
 	}
-	return func(info *nodeInfo) objection {
-		for i, s := range spreads {
-			domain, labelled := info.node.Labels[s.TopologyKey]
-			if !labelled {
-				return objection{reasons: []string{spreadReason + " (missing required label)"}}
+	return &check{
+		refuse: func(n *nodeInfo) *model.Refusal {
+			for _, g := range gauges {
+				if _, labelled := n.label(g.TopologyKey); !labelled {
+					return inNoDomain
+				}
+				if here, least := g.measure(n); here+g.own-least > int(g.MaxSkew) {
+					return skewed
+				}
 			}
-			if counts[i][domain] > most[i] {
-				return objection{reasons: []string{spreadReason}, curable: true}
+			return nil
+		},
+		explain: func(n *nodeInfo) (findings []finding) {
+			for _, g := range gauges {
+				findings = append(findings, g.explain(n))
 			}
-		}
-		return objection{}
+			return findings
+		},
 	}
 }
 
-// scoreSpread prefers the nodes whose domains hold the fewest Pods like this one.
-func scoreSpread(c *cycle, nodes []*nodeInfo) []int64 {
-	spreads := c.spreads(v1.ScheduleAnyway)
-	needed := spreads
-	if len(c.pod.Spec.TopologySpreadConstraints) == 0 {
-		spreads = c.builtInSpreads()
+func (g skewGauge) explain(n *nodeInfo) finding {
+	edit := func(says model.Reason, change func(*v1.TopologySpreadConstraint)) fix {
+		return editPod(says, func(spec *v1.PodSpec) {
+			for i := range spec.TopologySpreadConstraints {
+				if s := &spec.TopologySpreadConstraints[i]; s.TopologyKey == g.TopologyKey && s.WhenUnsatisfiable == v1.DoNotSchedule {
+					change(s)
+				}
+			}
+		})
 	}
-	if len(spreads) == 0 {
-		return nil
+	domain, labelled := n.label(g.TopologyKey)
+	if !labelled {
+		return rule("rule.topologyKey", false, "key", g.TopologyKey).fixedBy(edit(reason("fix.scheduleAnyway", "key", g.TopologyKey),
+			func(s *v1.TopologySpreadConstraint) { s.WhenUnsatisfiable = v1.ScheduleAnyway }))
 	}
-	scored := slices.DeleteFunc(slices.Clone(nodes), func(info *nodeInfo) bool { return !hasKeys(info, needed) })
-	crowding := make([]float64, len(scored))
-	for _, s := range spreads {
-		c.addCrowding(crowding, scored, s, needed)
+	here, least := g.measure(n)
+	skew, key := here+g.own-least, "rule.skew"
+	if g.MinDomains != nil && g.tooFewDomains() {
+		key = "rule.skewOfFew"
 	}
-	least, most := int64(math.MaxInt64), int64(0)
-	for _, sum := range crowding {
-		least, most = min(least, int64(math.Round(sum))), max(most, int64(math.Round(sum)))
+	widen := edit(reason("fix.maxSkew", "key", g.TopologyKey, "from", sim.Number(g.MaxSkew), "to", sim.Number(skew)),
+		func(s *v1.TopologySpreadConstraint) { s.MaxSkew = int32(skew) })
+	widen.size = float64(skew - int(g.MaxSkew))
+	return rule(key, skew <= int(g.MaxSkew), "domain", g.TopologyKey+"="+domain, "selector", selectorShown(g.selector), "here", sim.Number(here),
+		"own", sim.Number(g.own), "least", sim.Number(least), "skew", sim.Number(skew), "most", sim.Number(g.MaxSkew)).fixedBy(widen)
+}
+
+func selectorShown(selector labels.Selector) string {
+	if _, selectsAny := selector.Requirements(); !selectsAny {
+		return "<none>"
+	} else if selector.Empty() {
+		return "{}"
 	}
-	next := 0
-	return scoreEach(nodes, func(info *nodeInfo) int64 {
-		if next == len(scored) || scored[next] != info {
-			return 0
+	return selector.String()
+}
+
+func spreadChanged(c *cycle, n news) bool {
+	return slices.ContainsFunc(c.spreads(v1.DoNotSchedule), func(s *spread) bool {
+		counted := func(p *podInfo) bool {
+			return p != nil && !p.terminating && p.pod.Namespace == s.namespace && s.selector.selects(p)
 		}
-		next++
-		if most == 0 {
-			return maxScore
+		if n.node == nil && n.oldNode == nil {
+			return counted(n.oldPod) != counted(n.pod)
 		}
-		return maxScore * (most + least - int64(math.Round(crowding[next-1]))) / most
+		includes := c.includes(s, []*spread{s})
+		domainOf := func(node *v1.Node) string {
+			if node == nil || !includes(&nodeInfo{node: node}) {
+				return ""
+			}
+			return "=" + node.Labels[s.TopologyKey]
+		}
+		return domainOf(n.oldNode) != domainOf(n.node)
 	})
-}
-
-// addCrowding adds one constraint's part: a Pod weighs more where there are more domains to choose from.
-func (c *cycle) addCrowding(crowding []float64, nodes []*nodeInfo, s spread, needed []spread) {
-	domains, podsNear := len(nodes), func(info *nodeInfo, _ string) int { return s.podsOn(info, c.pod.Namespace) }
-	if s.TopologyKey != v1.LabelHostname {
-		distinct, counts := map[string]bool{}, c.podsByDomain(s, needed)
-		for _, info := range nodes {
-			distinct[info.node.Labels[s.TopologyKey]] = true
-		}
-		domains, podsNear = len(distinct), func(_ *nodeInfo, domain string) int { return counts[domain] }
-	}
-	weight := math.Log(float64(domains + 2))
-	for i, info := range nodes {
-		if domain, labelled := info.node.Labels[s.TopologyKey]; labelled {
-			// The conversion forbids a fused multiply-add, which would round differently on some processors.
-			crowding[i] += float64(float64(podsNear(info, domain))*weight) + float64(s.MaxSkew-1)
-		}
-	}
 }

@@ -48,7 +48,7 @@ func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id str
 	records, bookmark := scenario.Records()
 	kept := storage.Lab{
 		Scenario: scenario.WithEntries(nil), Records: records,
-		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, Opening: scenario.Digest == ""},
+		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, AllPhases: scenario.AllPhases, Opening: scenario.Digest == ""},
 	}
 	if !kept.Position.Opening {
 		kept.Scenario.Start = originalStart(scenario.Name)

@@ -21,10 +21,11 @@ type Lab struct {
 	scenario scenarios.Scenario
 	history  *engine.History
 
-	phase   model.Phase
-	opening bool
-	atRest  bool
-	differs bool
+	phase     model.Phase
+	allPhases bool
+	opening   bool
+	atRest    bool
+	differs   bool
 	player
 
 	audience
@@ -41,7 +42,7 @@ func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
 	}
 	l := &Lab{
 		id: id, store: store, scenario: kept.Scenario, history: history, saved: position,
-		opening: position.Opening, differs: position.Differs, player: player{speed: position.Speed},
+		allPhases: position.AllPhases, opening: position.Opening, differs: position.Differs, player: player{speed: position.Speed},
 	}
 	if slices.Contains(l.phases(), position.Phase) {
 		l.phase = position.Phase
@@ -60,13 +61,14 @@ func (l *Lab) Freeze() scenarios.Scenario {
 	done, ahead := l.history.Entries()
 	frozen := l.scenario.WithEntries(append(done, ahead...))
 	frozen.Start, frozen.Phase, frozen.Digest = l.Cluster().Now(), l.phase, l.Cluster().Digest()
+	frozen.AllPhases = l.allPhases
 	return frozen
 }
 
 // Command takes a command, which is on disk before this returns.
 func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
-		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, Speed: l.speed, Differs: l.differs})
+		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs})
 	})
 	if err == nil {
 		l.moved(model.WholeStep)
@@ -83,13 +85,15 @@ func (l *Lab) WritePanel(w io.Writer, language, panel string) error {
 
 func (l *Lab) state() web.State {
 	return web.State{
-		History: l.history, Script: l.scenario.Commands, Phase: l.phase, Playing: l.playing, Speed: l.speed,
+		History: l.history, Script: l.scenario.Commands, Phase: l.phase, AllPhases: l.allPhases, Playing: l.playing, Speed: l.speed,
 		Opening: l.opening, AtRest: l.atRest, Differs: l.differs,
 	}
 }
 
 func (l *Lab) position() storage.Position {
-	return storage.Position{Bookmark: l.history.Bookmark(), Phase: l.phase, Speed: l.speed, Opening: l.opening, Differs: l.differs}
+	return storage.Position{
+		Bookmark: l.history.Bookmark(), Phase: l.phase, AllPhases: l.allPhases, Speed: l.speed, Opening: l.opening, Differs: l.differs,
+	}
 }
 
 // savePosition stores where the lab stands, if that has changed.

@@ -10,9 +10,23 @@ import (
 func (l *Lab) phases() []model.Phase {
 	now := l.Cluster().Now()
 	if step := l.history.LastMajor(now); step != nil && step.At == now {
-		return step.Phases()
+		return l.stopsIn(step)
 	}
 	return []model.Phase{model.WholeStep}
+}
+
+// stopsIn lists where Step stops within a step. The last stop shows all of it.
+func (l *Lab) stopsIn(step *model.Step) []model.Phase {
+	phases := step.Phases(l.allPhases)
+	return append(phases[:max(len(phases)-1, 0)], model.WholeStep)
+}
+
+// StopAtAllPhases chooses whether Step stops at every phase of scheduling. A cycle that is being shown begins again.
+func (l *Lab) StopAtAllPhases(all bool) {
+	l.allPhases, l.stale = all, true
+	if !l.opening {
+		l.phase = l.phases()[0]
+	}
 }
 
 // moved notes that the present is another, and how much of its step is shown.
@@ -51,7 +65,7 @@ func (l *Lab) revealPhase() bool {
 
 func (l *Lab) arriveAt(step *model.Step) {
 	l.history.Seek(step.At)
-	l.moved(step.Phases()[0])
+	l.moved(l.stopsIn(step)[0])
 }
 
 // Back undoes a Step. From a command it goes to just before it, however long ago the step before that was.

@@ -20,8 +20,9 @@ type Access struct {
 // Position is where a lab stands.
 type Position struct {
 	model.Bookmark
-	Phase model.Phase `json:"phase,omitempty"`
-	Speed float64     `json:"speed,omitempty"`
+	Phase     model.Phase `json:"phase,omitempty"`
+	AllPhases bool        `json:"allPhases,omitempty"`
+	Speed     float64     `json:"speed,omitempty"`
 	// Opening is set until the lab has moved from where its scenario begins.
 	Opening bool `json:"opening,omitempty"`
 	// Differs is set for a lab made from a link that replayed differently.

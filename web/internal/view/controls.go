@@ -52,6 +52,10 @@ func describeCommand(w words.Words, command model.Command) string {
 	switch {
 	case command.Fault != "":
 		return w.Say("break."+command.Fault) + ": " + command.Target
+	case command.Scheduler != nil:
+		return w.Say("settings.title")
+	case len(command.Resize) > 0:
+		return w.Say("nodeForm.resize") + ": " + command.Target
 	case command.Cure == model.CureAll:
 		return w.Say("faults.cureAll")
 	case command.Cure != "":

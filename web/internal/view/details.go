@@ -33,10 +33,13 @@ type Details struct {
 	Replicas string
 	Images   []ImageForm
 
-	DecisionTitle string
-	Decision      *Decision
-	Events        []Event
-	YAML          string
+	Pending    *Pending
+	Scheduler  *SchedulerPanel
+	NodeForms  *NodeForms
+	TableTitle string
+	Table      *Table
+	Events     []Event
+	YAML       string
 }
 
 // Fact is one line about an object. It may lead to another.
@@ -63,6 +66,9 @@ func (s *Scene) Details(ref model.Ref) Details {
 	if ref.Kind == model.ComponentKind {
 		d.Kind, d.Name, d.About = "", s.words.Say("actor."+ref.Name), s.words.Say("actor."+ref.Name+".tip")
 		d.ActionsTitle, d.Actions = "", s.faultActions(ref)
+		if ref.Name == model.Scheduler {
+			d.Scheduler = s.schedulerPanel()
+		}
 		return d
 	}
 	object, found := s.cluster.Get(ref)
@@ -135,10 +141,10 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 	if what := s.assumption(pod); what != "" {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.assumed", "what", what))
 	}
-	d.DecisionTitle, d.ActionsNote = s.words.Say("details.notScheduled"), s.words.Say("details.unplaced")
+	d.TableTitle, d.ActionsNote = s.words.Say("details.notScheduled"), s.words.Say("details.unplaced")
 	if node := pod.Spec.NodeName; node != "" {
 		d.Facts = append(d.Facts, Fact{s.words.Say("fact.node"), node, nodeRef(node).String()})
-		d.DecisionTitle, d.ActionsNote, d.Actions = s.words.Say("details.scheduling"), "", s.faultActions(ref)
+		d.TableTitle, d.ActionsNote, d.Actions = s.words.Say("details.scheduling"), "", s.faultActions(ref)
 		if !slices.ContainsFunc(pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil }) {
 			d.ActionsNote = s.words.Say("details.noProbe")
 		}
@@ -147,11 +153,12 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 	s.fact(d, "ip", pod.Status.PodIP)
 	s.fact(d, "image", imagesOf(&pod.Spec))
 	s.fact(d, "restarts", number(summary.Restarts))
-	for _, step := range slices.Backward(s.History.Steps()) {
-		if step.Decision != nil && step.Subject == ref && step != s.step {
-			d.Decision = s.table(step.Decision, model.WholeStep)
-			break
-		}
+	if priority := *pod.Spec.Priority; priority != 0 {
+		s.fact(d, "priority", strings.TrimSpace(number(priority)+" "+pod.Spec.PriorityClassName))
+	}
+	attempt := s.lastAttempt(pod)
+	if d.Pending = s.pending(pod, attempt); attempt != nil && attempt != s.step {
+		d.Table = tableOf(s.words, attempt.ID, attempt.Decision, model.WholeStep).brief(s.words)
 	}
 }
 
@@ -159,12 +166,10 @@ func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	ref := model.RefOf(node)
 	d.Status, d.Actions = new(s.nodeStatus(node)), s.faultActions(ref)
 	d.About = d.Status.Tip
-	if d.Status.Tone == Good && !s.cluster.Machine(node.Name).Powered {
+	if d.Status.Tone != Bad && !s.cluster.Machine(node.Name).Powered {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
 	}
-	s.fact(d, "zone", node.Labels[v1.LabelTopologyZone])
-	s.fact(d, "size", fmt.Sprintf("%s CPU, %s", node.Status.Allocatable.Cpu(), node.Status.Allocatable.Memory()))
-	s.fact(d, "taints", strings.Join(taintsOf(node), ", "))
+	d.Actions, d.NodeForms = append(d.Actions, s.cordonAction(node)), s.nodeForms(node)
 }
 
 func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {

@@ -22,7 +22,7 @@ func kubectlFor(command model.Command) string {
 		return "kubectl apply -f " + cmp.Or(command.File, "-")
 	}
 	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Target))
-	if err != nil || command.Fault != "" || command.Cure != "" {
+	if err != nil || command.Fault != "" || command.Cure != "" || len(command.Resize) > 0 {
 		return ""
 	}
 	object := strings.ToLower(ref.Kind) + "/" + ref.Name

@@ -2,7 +2,6 @@ package view
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
@@ -87,42 +86,6 @@ func (s *Scene) upcomingDeployment() *plannedDeployment {
 		return nil
 	}
 	return &plannedDeployment{manifest.Metadata.Name, manifest.Spec.Template.Spec.Containers[0].Image, *manifest.Spec.Replicas}
-}
-
-// reason is the step's own, or for a scheduling cycle that of the phase being shown.
-func (s *Scene) reason() model.Reason {
-	decision := s.decision()
-	if decision == nil || s.Phase == model.WholeStep {
-		return s.step.Why
-	}
-	values := map[string]string{
-		"pod": s.step.Subject.Name, "node": decision.Nodes[decision.Chosen], "score": number(decision.Total(decision.Chosen)),
-		"nodes": number(len(decision.Nodes)), "fitting": number(len(decision.Nodes) - len(decision.Refusals)),
-	}
-	if s.Phase == model.FilterPhase {
-		return model.Reason{Key: "scheduler.filter", Values: values}
-	}
-	if best := decision.Best(); len(best) > 1 {
-		values["tied"] = number(len(best))
-		return model.Reason{Key: "scheduler.tie", Values: values}
-	}
-	values["plugin"] = decisivePlugin(decision)
-	return model.Reason{Key: "scheduler.score", Values: values}
-}
-
-// decisivePlugin is the one in which the chosen node leads the runner-up by most.
-func decisivePlugin(d *model.Decision) string {
-	second := -1
-	for node := range d.Nodes {
-		if _, refused := d.Refusals[node]; !refused && node != d.Chosen && (second < 0 || d.Total(node) > d.Total(second)) {
-			second = node
-		}
-	}
-	leads := make([]int16, len(d.Scorers))
-	for i := range leads {
-		leads[i] = d.Scores[d.Chosen*len(leads)+i] - d.Scores[second*len(leads)+i]
-	}
-	return pluginLabel(d.Scorers[slices.Index(leads, slices.Max(leads))].Name)
 }
 
 // Motion is how the step being told of travels: from its actor, through the API server if it wrote, to those it woke.

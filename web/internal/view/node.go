@@ -17,6 +17,8 @@ import (
 type Nodes struct {
 	IDs     []string
 	Density Density
+	// Add is the command that adds one.
+	Add string
 }
 
 // Node is a node's card.
@@ -31,11 +33,11 @@ type Node struct {
 	PowerOn string
 	Bars    []Bar
 	Taints  []string
-	Verdict *Badge
+	Verdict *Verdict
 
 	Density  Density
 	Pods     []Pod
-	Reserved string
+	Promises []Promise
 	Invite   bool
 
 	Kubelet Actor
@@ -70,7 +72,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	for _, object := range s.cluster.List("Node", "") {
 		byName[object.GetName()] = object.(*v1.Node)
 	}
-	area := Nodes{Density: Roomy}
+	area := Nodes{Density: Roomy, Add: s.addNodeCommand()}
 	switch {
 	case crowd > 8 || len(byName) > 9:
 		area.Density = Dots
@@ -79,9 +81,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	case crowd > 3 || len(byName) > 4:
 		area.Density = Cards
 	}
-	// Shorter names first puts node-2 before node-10.
-	names := slices.Sorted(maps.Keys(byName))
-	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
+	names := slices.SortedFunc(maps.Keys(byName), byNodeName)
 	var cards []Node
 	for i, name := range names {
 		card := s.node(name, byName[name], area.Density)
@@ -90,6 +90,9 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	}
 	return area, cards
 }
+
+// byNodeName has shorter names first, which puts node-2 before node-10.
+func byNodeName(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
 func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	ref, machine := nodeRef(name), s.cluster.Machine(name)
@@ -112,9 +115,8 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 		return card
 	}
 	card.Zone, card.Status, card.Verdict = node.Labels[v1.LabelTopologyZone], s.nodeStatus(node), s.verdict(name)
-	if reserved := s.reservedOn(name); reserved != nil {
-		pods, card.Reserved = append(slices.Clip(pods), reserved), s.words.Say("node.reserved", "pod", reserved.Name)
-	}
+	reserved, promises := s.promises(name)
+	pods, card.Promises = slices.Concat(pods, reserved), promises
 	card.Bars = s.bars(node, pods, machine)
 	card.Taints = taintsOf(node)
 	return card
@@ -136,39 +138,12 @@ func taintsOf(node *v1.Node) []string {
 
 func (s *Scene) nodeStatus(node *v1.Node) Badge {
 	if slices.ContainsFunc(node.Status.Conditions, func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status == v1.ConditionTrue }) {
+		if node.Spec.Unschedulable {
+			return Badge{Text: "SchedulingDisabled", Tone: Waiting, Tip: s.words.Say("status.SchedulingDisabled")}
+		}
 		return Badge{Text: "Ready", Tone: Good, Tip: s.words.Say("status.Ready")}
 	}
 	return Badge{Text: "NotReady", Tone: Bad, Tip: s.words.Say("status.NotReady")}
-}
-
-// reservedOn is the Pod that the cycle being told of has set room aside for on a node, or nil.
-func (s *Scene) reservedOn(node string) *v1.Pod {
-	d := s.decision()
-	if d == nil || s.Phase != model.WholeStep || d.Chosen < 0 || d.Nodes[d.Chosen] != node {
-		return nil
-	}
-	object, _ := s.cluster.Get(s.step.Subject)
-	pod, _ := object.(*v1.Pod)
-	return pod
-}
-
-func (s *Scene) verdict(node string) *Badge {
-	d := s.decision()
-	if d == nil || !slices.Contains(d.Nodes, node) {
-		return nil
-	}
-	at := slices.Index(d.Nodes, node)
-	if refusal, refused := d.Refusals[at]; refused {
-		return &Badge{Text: cmp.Or(s.words.Say("node.refused."+refusal.Filter), refusal.Filter), Tone: Bad, Tip: strings.Join(refusal.Reasons, ", ")}
-	}
-	if s.Phase == model.FilterPhase || len(d.Scorers) == 0 {
-		return &Badge{Text: s.words.Say("node.fits"), Tone: Good}
-	}
-	badge := &Badge{Text: s.words.Say("node.score", "score", number(d.Total(at))), Tone: Leaving}
-	if at == d.Chosen {
-		badge.Tone = Acting
-	}
-	return badge
 }
 
 func (s *Scene) bars(node *v1.Node, pods []*v1.Pod, machine model.Machine) []Bar {

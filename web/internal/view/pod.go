@@ -102,7 +102,7 @@ func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
 		badge.Tone = Leaving
 	case initializing && strings.Contains(progress, "/"):
 		badge.Tone, progress = Waiting, "Init"
-	case word == "Pending" || word == "ContainerCreating" || word == "PodInitializing":
+	case word == "Pending" || word == "SchedulingGated" || word == "ContainerCreating" || word == "PodInitializing":
 		badge.Tone = Waiting
 	}
 	badge.Tip = cmp.Or(s.words.Say("status."+progress), s.words.Say("status.unlisted"))

@@ -22,8 +22,10 @@ type State struct {
 	// Script holds the commands that the scenario gives by itself.
 	Script []model.Entry
 	// Phase is how much is shown of the latest step.
-	Phase   model.Phase
-	Playing bool
+	Phase model.Phase
+	// AllPhases is set when Step stops at every phase of scheduling.
+	AllPhases bool
+	Playing   bool
 	// Speed is simulated time over real time, or 0 for the pace of a story.
 	Speed float64
 	// Opening is set until the viewer has moved from where the scenario begins.
@@ -50,6 +52,9 @@ type Scene struct {
 	faults      map[model.Ref][]model.ActiveFault
 	queued      map[model.Actor]int
 	attention   map[model.Ref]Attention
+	// queue is the scheduler's, and promised holds those of its Pods that have room reserved or nominated, by node.
+	queue    []model.QueuedPod
+	promised map[string][]model.QueuedPod
 }
 
 const versionColours = 6
@@ -62,7 +67,11 @@ func NewScene(language string, state State) *Scene {
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
 		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}
+	if !state.Opening && !state.AtRest {
+		s.tellOf(state.History.LastMajor(cluster.Now()))
+	}
 	for _, pod := range byArrival[*v1.Pod](cluster, "Pod") {
+		pod = s.asShown(pod)
 		s.podsByNode[pod.Spec.NodeName] = append(s.podsByNode[pod.Spec.NodeName], pod)
 		s.podsByOwner[controllerOf(pod)] = append(s.podsByOwner[controllerOf(pod)], pod)
 	}
@@ -76,9 +85,7 @@ func NewScene(language string, state State) *Scene {
 	for _, fault := range cluster.ActiveFaults() {
 		s.faults[fault.Target] = append(s.faults[fault.Target], fault)
 	}
-	if !state.Opening && !state.AtRest {
-		s.tellOf(state.History.LastMajor(cluster.Now()))
-	}
+	s.readQueue()
 	return s
 }
 

@@ -9,11 +9,11 @@ import (
 
 // Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
 type Step struct {
-	Present  bool
-	Note     words.Sentence
-	Kubectl  string
-	Decision *Decision
-	Causes   []Line
+	Present bool
+	Note    words.Sentence
+	Kubectl string
+	Cycle   *Cycle
+	Causes  []Line
 }
 
 // Line is a step in a list.
@@ -35,9 +35,7 @@ func (s *Scene) Step() Step {
 	if s.step.Command != nil {
 		step.Kubectl = kubectlFor(*s.step.Command)
 	}
-	if d := s.decision(); d != nil {
-		step.Decision = s.table(d, s.Phase)
-	}
+	step.Cycle = s.cycle()
 	causes := slices.DeleteFunc(s.History.Why(s.step), func(cause *model.Step) bool { return cause.Weight != model.Major })
 	// The origin matters most, so a long chain loses its middle.
 	if most := 6; len(causes) > most {

@@ -48,7 +48,7 @@ func (s *Scene) API() API {
 
 // writes are the step's changes, one for each object, without events and the counts that controllers keep.
 func (s *Scene) writes() []model.Change {
-	if s.step == nil {
+	if s.step == nil || s.Phase != model.WholeStep {
 		return nil
 	}
 	var changes []model.Change
@@ -64,6 +64,13 @@ func (s *Scene) writes() []model.Change {
 		return telling
 	}
 	return changes
+}
+
+func nominationOf(pod *v1.Pod) string {
+	if pod.Status.NominatedNodeName == "" {
+		return ""
+	}
+	return "nominated: " + pod.Status.NominatedNodeName
 }
 
 func isBookkeeping(change model.Change) bool {
@@ -95,7 +102,7 @@ func headlines(object model.Object) []string {
 	}
 	switch object := object.(type) {
 	case *v1.Pod:
-		return append(lines, "nodeName: "+object.Spec.NodeName, engine.Summarize(object).Status,
+		return append(lines, "nodeName: "+object.Spec.NodeName, engine.Summarize(object).Status, nominationOf(object),
 			"Ready: "+string(conditionOf(object, v1.PodReady)), "PodScheduled: "+string(conditionOf(object, v1.PodScheduled)))
 	case *appsv1.ReplicaSet:
 		return append(lines, "replicas: "+number(*object.Spec.Replicas), "image: "+imagesOf(&object.Spec.Template.Spec))

@@ -67,7 +67,7 @@ func TestMarksInAValueStayText(t *testing.T) {
 func TestPluralsAndUnits(t *testing.T) {
 	assert.Equal(t, "Restarted once, inside the same Pod.", In("en").Say("pod.restarts.tip", "count", "1"))
 	assert.Equal(t, "Restarted 2 times, inside the same Pod.", In("en").Say("pod.restarts.tip", "count", "2"))
-	assert.Equal(t, "1 waiting", In("en").Say("plane.waiting", "count", "1"))
+	assert.Equal(t, "1 queued", In("en").Say("plane.queued", "count", "1"))
 	assert.Contains(t, In("zh").Say("eviction.counting", "node", "n", "patience", "300000"), "300 秒")
 }
 

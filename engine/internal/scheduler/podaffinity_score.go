@@ -1,0 +1,95 @@
+package scheduler
+
+import (
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+)
+
+// pull is one placed Pod's draw on a domain, or with a negative weight its push.
+type pull struct {
+	domain
+	weight int64
+	by     *podInfo
+	// theirs is set where the term is that Pod's, and not the new one's.
+	theirs bool
+}
+
+// pulls visits what the new Pod prefers of the placed ones, and what they prefer or require of it.
+func (c *cycle) pulls(found func(pull)) {
+	var own []*affinityTerm
+	for i := range c.terms {
+		if !c.terms[i].required {
+			own = append(own, &c.terms[i])
+		}
+	}
+	for _, n := range c.nodes {
+		if len(own) == 0 && n.terms == 0 {
+			continue
+		}
+		try := func(term *affinityTerm, on, by *podInfo) {
+			if term.weight != 0 && c.matches(term, on) {
+				if value, labelled := n.label(term.key); labelled {
+					found(pull{domain{term.key, value}, term.weight, by, on != by})
+				}
+			}
+		}
+		for _, p := range n.pods {
+			for _, term := range own {
+				try(term, p, p)
+			}
+			for i := range p.terms {
+				try(&p.terms[i], c.podInfo, p)
+			}
+		}
+	}
+}
+
+// scorePodAffinity adds up the pulls on each node's domains, and stretches the sums over the whole range.
+func scorePodAffinity(c *cycle, nodes []*nodeInfo) *rating {
+	byDomain := map[domain]int64{}
+	c.pulls(func(p pull) { byDomain[p.domain] += p.weight })
+	if len(byDomain) == 0 {
+		return nil
+	}
+	sums := scoreEach(nodes, func(n *nodeInfo) (sum int64) {
+		for key, value := range n.node.Labels {
+			sum += byDomain[domain{key, value}]
+		}
+		return sum
+	})
+	least, most, scores := slices.Min(sums), slices.Max(sums), make([]int64, len(nodes))
+	for i := 0; i < len(sums) && most > least; i++ {
+		scores[i] = int64(maxScore * (float64(sums[i]-least) / float64(most-least)))
+	}
+	return &rating{scores, func(i int) []finding {
+		findings := c.explainPulls(nodes[i])
+		if most == least {
+			return append(findings, note("math.allEqual", "raw", sim.Number(most), "score", "0"))
+		}
+		return append(findings, note("math.stretch", "raw", sim.Number(sums[i]), "least", sim.Number(least), "most", sim.Number(most), "score", sim.Number(scores[i])))
+	}}
+}
+
+// explainPulls gives a line to each group of like pulls on a node.
+func (c *cycle) explainPulls(n *nodeInfo) (findings []finding) {
+	var kinds []pull
+	pods := map[pull][]*podInfo{}
+	c.pulls(func(p pull) {
+		if value, labelled := n.label(p.key); labelled && value == p.value {
+			kind := pull{domain: p.domain, weight: p.weight, theirs: p.theirs}
+			if pods[kind] = append(pods[kind], p.by); len(pods[kind]) == 1 {
+				kinds = append(kinds, kind)
+			}
+		}
+	})
+	for _, kind := range kinds {
+		key, count := "math.pull.own", int64(len(pods[kind]))
+		if kind.theirs {
+			key = "math.pull.theirs"
+		}
+		findings = append(findings, note(key, "domain", kind.domain.String(), "pods", namesOf(pods[kind]),
+			"times", sim.Number(count), "weight", sim.Number(kind.weight), "result", sim.Number(count*kind.weight)))
+	}
+	return findings
+}

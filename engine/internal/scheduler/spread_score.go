@@ -1,0 +1,104 @@
+package scheduler
+
+import (
+	"math"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/sim"
+)
+
+// crowdGauge measures one ScheduleAnyway constraint.
+type crowdGauge struct {
+	*spread
+	// choices counts the domains of the nodes that fit. A Pod weighs more where there are more of them.
+	choices int
+	weight  float64
+	near    func(n *nodeInfo, domain string) int
+}
+
+func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, nodes []*nodeInfo) crowdGauge {
+	g := crowdGauge{spread: s, near: func(n *nodeInfo, _ string) int { return s.podsOn(n) }}
+	distinct := map[string]bool{}
+	for _, n := range nodes {
+		if hasKeys(n, needed) {
+			if g.choices++; s.TopologyKey != v1.LabelHostname {
+				distinct[n.node.Labels[s.TopologyKey]] = true
+			}
+		}
+	}
+	if s.TopologyKey != v1.LabelHostname {
+		counts := c.domainsOf(s, needed).counts
+		g.choices, g.near = len(distinct), func(_ *nodeInfo, domain string) int { return counts[domain] }
+	}
+	g.weight = math.Log(float64(g.choices + 2))
+	return g
+}
+
+func (g crowdGauge) crowding(pods int) float64 {
+	// The conversion forbids a fused multiply-add, which would round differently on some processors.
+	return float64(float64(pods)*g.weight) + float64(g.MaxSkew-1)
+}
+
+// scoreSpread prefers the nodes whose domains hold the fewest Pods like this one.
+func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
+	spreads := c.spreads(v1.ScheduleAnyway)
+	// A node without the key of one of the Pod's own constraints gets nothing; the built-in ones make do.
+	needed := spreads
+	if c.siblings != nil {
+		selector := selectorOf(c.siblings)
+		for i := range builtInSkew {
+			spreads = append(spreads, &spread{TopologySpreadConstraint: &builtInSkew[i], selector: selector, namespace: c.pod.Namespace})
+		}
+	}
+	if len(spreads) == 0 {
+		return nil
+	}
+	gauges := make([]crowdGauge, len(spreads))
+	for i, s := range spreads {
+		gauges[i] = c.crowdGaugeOf(s, needed, nodes)
+	}
+	const unrated = -1
+	least, most := int64(math.MaxInt64), int64(0)
+	sums := scoreEach(nodes, func(n *nodeInfo) int64 {
+		if !hasKeys(n, needed) {
+			return unrated
+		}
+		var sum float64
+		for _, g := range gauges {
+			if domain, labelled := n.label(g.TopologyKey); labelled {
+				sum += g.crowding(g.near(n, domain))
+			}
+		}
+		rounded := int64(math.Round(sum))
+		least, most = min(least, rounded), max(most, rounded)
+		return rounded
+	})
+	scores := make([]int64, len(nodes))
+	for i, sum := range sums {
+		if sum != unrated && most == 0 {
+			scores[i] = maxScore
+		} else if sum != unrated {
+			scores[i] = shareOf(most+least-sum, most)
+		}
+	}
+	return &rating{scores, func(i int) (findings []finding) {
+		if sums[i] == unrated {
+			return []finding{note("math.spread.unrated")}
+		}
+		if c.siblings != nil {
+			findings = append(findings, note("math.spread.builtIn", "selector", c.siblings.String()))
+		}
+		for _, g := range gauges {
+			if domain, labelled := nodes[i].label(g.TopologyKey); labelled {
+				pods := g.near(nodes[i], domain)
+				findings = append(findings, note("math.crowding", "domain", g.TopologyKey+"="+domain, "pods", sim.Number(pods),
+					"choices", sim.Number(g.choices), "skew", sim.Number(g.MaxSkew), "result", decimal(g.crowding(pods))))
+			}
+		}
+		if most == 0 {
+			return append(findings, note("math.allEqual", "raw", "0", "score", sim.Number(scores[i])))
+		}
+		return append(findings, note("math.spread", "raw", sim.Number(sums[i]), "least", sim.Number(least), "most", sim.Number(most), "score", sim.Number(scores[i])))
+	}}
+}
