@@ -5,9 +5,12 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
+	"github.com/kubestep/kubestep/engine/internal/controller/disruption"
 	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
+	"github.com/kubestep/kubestep/engine/internal/controller/namespace"
 	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
 	"github.com/kubestep/kubestep/engine/internal/controller/podgc"
+	"github.com/kubestep/kubestep/engine/internal/controller/protection"
 	"github.com/kubestep/kubestep/engine/internal/controller/replicaset"
 	"github.com/kubestep/kubestep/engine/internal/controller/tainteviction"
 	"github.com/kubestep/kubestep/engine/internal/fault"
@@ -28,6 +31,9 @@ var (
 		&tainteviction.Actor,
 		&garbage.Actor,
 		&podgc.Actor,
+		&disruption.Actor,
+		&namespace.Actor,
+		&protection.Actor,
 	}
 
 	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})

@@ -21,7 +21,7 @@ func TestAScriptDrivesALab(t *testing.T) {
 	l.call("commands", powerOff)
 	assert.Regexp(t, `^1m50s/`, l.call("advance", `{"for": "90s"}`).At)
 	_, nodes := l.kube("/api/v1/nodes", "Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
-	assert.Contains(t, nodes, `["node-3","NotReady","110s","v1.34.3"]`)
+	assert.Contains(t, nodes, `["node-3","NotReady","\u003cnone\u003e","110s","v1.34.3",`)
 	l.call("advance", `{"for": "5m"}`)
 	assert.Len(t, l.pods(), 8)
 

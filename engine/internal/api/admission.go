@@ -84,9 +84,9 @@ func (k *Of[S, T]) admitToNamespace(w *sim.World, object T, name string) error {
 	if !k.resource.Namespaced {
 		return nil
 	}
-	switch home := namespaces.Get(w, object.GetNamespace()); {
+	switch home := Namespaces.Get(w, object.GetNamespace()); {
 	case home == nil:
-		return apierrors.NewNotFound(namespaces.groupResource(), object.GetNamespace())
+		return apierrors.NewNotFound(Namespaces.groupResource(), object.GetNamespace())
 	case home.DeletionTimestamp != nil:
 		refusal := apierrors.NewForbidden(k.groupResource(), name,
 			fmt.Errorf("unable to create new content in namespace %s because it is being terminated", home.Name))
@@ -121,9 +121,7 @@ func (k *Of[S, T]) forbidden(name string, err error) error {
 }
 
 func (k *Of[S, T]) problems(object T) field.ErrorList {
-	problems := apivalidation.ValidateObjectMetaAccessor(object, k.resource.Namespaced, k.rules.validName, field.NewPath("metadata"))
-	// Labels are checked in map order; sorting keeps the message the same from run to run.
-	sortProblems(problems)
+	problems := validateMetadata(object, k.resource.Namespaced, k.rules.validName)
 	if k.rules.validate != nil {
 		problems = append(problems, k.rules.validate(object)...)
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,19 +11,6 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
-
-// Events are what components report about objects.
-var Events = define(core, "events", namespaced, rules[*v1.Event]{
-	columns: []column[*v1.Event]{
-		{name: "Last Seen", cell: func(e *v1.Event, now model.Time) any { return age(e.LastTimestamp, now) }},
-		{name: "Type", cell: func(e *v1.Event, _ model.Time) any { return e.Type }},
-		{name: "Reason", cell: func(e *v1.Event, _ model.Time) any { return e.Reason }},
-		{name: "Object", cell: func(e *v1.Event, _ model.Time) any {
-			return strings.ToLower(e.InvolvedObject.Kind) + "/" + e.InvolvedObject.Name
-		}},
-		{name: "Message", cell: func(e *v1.Event, _ model.Time) any { return e.Message }},
-	},
-}, "ev")
 
 const (
 	eventLifetime = model.Hour
@@ -104,6 +90,10 @@ func (r Recorder) Warn(w *sim.World, about model.Object, reason, message string)
 }
 
 func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, message string) {
+	// A namespace that is being emptied takes nothing new.
+	if home := Namespaces.Get(w, about.GetNamespace()); home != nil && home.DeletionTimestamp != nil {
+		return
+	}
 	streamKey := string(about.GetUID()) + "/" + r.Component + "/" + eventType
 	stream := eventStreams.At(w, streamKey)
 	text := streamKey + "/" + reason
@@ -127,12 +117,19 @@ func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, me
 		event := r.newEvent(w, about, series)
 		event.Type, event.Reason, event.Message = eventType, reason, message
 		Events.put(w, event)
-		seriesByAge.Delete(w, series.written)
-		series.key, series.written = Key(event), fmt.Sprintf("%020d", Version(w))
-		seriesByAge.Set(w, series.written, agedSeries{text: text, at: w.Now()})
+		noteWritten(w, text, series, Key(event))
+	} else {
+		seriesByText.Set(w, text, series)
 	}
-	seriesByText.Set(w, text, series)
 	expireEvents(w)
+}
+
+// noteWritten starts the hour that a series' Event has to live.
+func noteWritten(w *sim.World, text string, series eventSeries, key string) {
+	seriesByAge.Delete(w, series.written)
+	series.key, series.written = key, fmt.Sprintf("%020d/%s", Version(w), key)
+	seriesByAge.Set(w, series.written, agedSeries{text: text, at: w.Now()})
+	seriesByText.Set(w, text, series)
 	if w.Armed(eventSweep) == nil {
 		w.Arm(eventSweep, w.Now()+model.Minute)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// index maps "owner/UID/Kind/key", "orphan/Kind/key" and "node/NAME/key" to objects.
+// index maps "owner/UID/Kind/key", "orphan/Kind/key", "node/NAME/key", "clusterIP/IP" and "nodePort/PORT" to objects.
 // Pods that have not finished are there again under "unfinished/", as finished ones can pile up without end.
 var index = sim.NewTable[model.Ref]()
 
@@ -35,6 +35,9 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 		for _, key := range keys {
 			keys = append(keys, unfinished+key)
 		}
+	}
+	if service, ok := object.(*v1.Service); ok {
+		keys = append(keys, allocationKeys(service)...)
 	}
 	return keys
 }

@@ -63,11 +63,11 @@ func (k *Of[S, T]) load(w *sim.World, raw []byte) error {
 	if k.resource.Namespaced {
 		namespace = cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
 	}
-	if object.SetNamespace(namespace); namespace != "" && namespaces.Get(w, namespace) == nil {
+	if object.SetNamespace(namespace); namespace != "" && Namespaces.Get(w, namespace) == nil {
 		home := &v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}
-		namespaces.identify(w, home)
-		namespaces.setDefaults(home)
-		namespaces.put(w, home)
+		Namespaces.identify(w, home)
+		Namespaces.setDefaults(home)
+		Namespaces.put(w, home)
 	}
 	// An object with a UID has been through a server's admission already.
 	admitted := object.GetUID() != ""

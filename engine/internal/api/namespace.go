@@ -1,18 +1,24 @@
 package api
 
 import (
+	"errors"
+	"slices"
+
 	v1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-var namespaces = define(core, "namespaces", clusterScoped, rules[*v1.Namespace]{
+// Namespaces hold most other objects.
+var Namespaces = define(core, "namespaces", clusterScoped, rules[*v1.Namespace]{
 	validName: apivalidation.ValidateNamespaceName,
 	defaults: func(namespace *v1.Namespace) {
-		if len(apivalidation.ValidateNamespaceName(namespace.Name, false)) == 0 {
+		setDefault(&namespace.Status.Phase, v1.NamespaceActive)
+		if namespace.Name != "" {
 			metav1.SetMetaDataLabel(&namespace.ObjectMeta, v1.LabelMetadataName, namespace.Name)
 		}
 	},
@@ -21,29 +27,38 @@ var namespaces = define(core, "namespaces", clusterScoped, rules[*v1.Namespace]{
 			namespace.Spec = old.Spec
 			return nil
 		}
-		namespace.Spec.Finalizers = []v1.FinalizerName{v1.FinalizerKubernetes}
+		if !slices.Contains(namespace.Spec.Finalizers, v1.FinalizerKubernetes) {
+			namespace.Spec.Finalizers = append(namespace.Spec.Finalizers, v1.FinalizerKubernetes)
+		}
 		namespace.Status = v1.NamespaceStatus{Phase: v1.NamespaceActive}
 		return nil
 	},
-}, "ns")
-
-// Bootstrap creates what every cluster has: the built-in namespaces and PriorityClasses, and a default StorageClass.
-func Bootstrap(w *sim.World) error {
-	for _, name := range []string{metav1.NamespaceDefault, v1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
-		if err := namespaces.Create(w, &v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); err != nil {
-			return err
+	validate: func(namespace *v1.Namespace) field.ErrorList {
+		var p problems
+		for _, finalizer := range namespace.Spec.Finalizers {
+			at, name := field.NewPath("spec", "finalizers"), string(finalizer)
+			p.add(apivalidation.ValidateFinalizerName(name, at)...)
+			p.finalizerDomain(at, name)
 		}
-	}
-	if err := createSystemPriorityClasses(w); err != nil {
-		return err
-	}
-	return storageClasses.Create(w, &storagev1.StorageClass{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:        "standard",
-			Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
-		},
-		Provisioner:       "kubestep/disk",
-		ReclaimPolicy:     new(v1.PersistentVolumeReclaimDelete),
-		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
-	})
-}
+		return field.ErrorList(p)
+	},
+	validateStatus: func(namespace, _ *v1.Namespace) field.ErrorList {
+		var p problems
+		at, phase, deleted := field.NewPath("status", "Phase"), namespace.Status.Phase, namespace.DeletionTimestamp != nil
+		p.invalidIf(!deleted && phase != v1.NamespaceActive, at, phase, "may only be 'Active' if `deletionTimestamp` is empty")
+		p.invalidIf(deleted && phase != v1.NamespaceTerminating, at, phase, "may only be 'Terminating' if `deletionTimestamp` is not empty")
+		return field.ErrorList(p)
+	},
+	deleting: func(_ *sim.World, namespace *v1.Namespace) error {
+		if slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, namespace.Name) {
+			return errors.New("this namespace may not be deleted")
+		}
+		namespace.Status.Phase = v1.NamespaceTerminating
+		return nil
+	},
+	held: func(namespace *v1.Namespace) bool { return len(namespace.Spec.Finalizers) > 0 },
+	fields: func(namespace *v1.Namespace) fields.Set {
+		return fields.Set{"status.phase": string(namespace.Status.Phase)}
+	},
+	columns: betweenNameAndAge(shown("Status", func(namespace *v1.Namespace) any { return string(namespace.Status.Phase) })),
+}, "ns")

@@ -1,23 +1,33 @@
 package api
 
 import (
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // Nodes report the capacity and health of machines.
 var Nodes = define(core, "nodes", clusterScoped, rules[*v1.Node]{
 	defaults: func(node *v1.Node) {
+		roundAmounts(node.Status.Capacity, node.Status.Allocatable)
 		if node.Status.Allocatable == nil {
 			node.Status.Allocatable = node.Status.Capacity
+		}
+		// The older, single field wins where the two disagree.
+		if spec := &node.Spec; len(spec.PodCIDRs) > 0 && spec.PodCIDR == "" {
+			spec.PodCIDR = spec.PodCIDRs[0]
+		} else if spec.PodCIDR != "" && (len(spec.PodCIDRs) == 0 || spec.PodCIDRs[0] != spec.PodCIDR) {
+			spec.PodCIDRs = []string{spec.PodCIDR}
 		}
 	},
 	// A node takes no Pods until its kubelet has reported it Ready.
@@ -29,32 +39,71 @@ var Nodes = define(core, "nodes", clusterScoped, rules[*v1.Node]{
 	},
 	validate:       validateNode,
 	bornWithStatus: true,
-	columns: []column[*v1.Node]{
-		nameColumn[*v1.Node](),
-		{name: "Status", cell: func(node *v1.Node, _ model.Time) any { return nodeStatusWord(node) }},
-		ageColumn[*v1.Node](),
-		{name: "Version", cell: func(node *v1.Node, _ model.Time) any { return node.Status.NodeInfo.KubeletVersion }},
+	validateUpdate: validateNodeUpdate,
+	validateStatus: validateNodeStatus,
+	fields: func(node *v1.Node) fields.Set {
+		return fields.Set{"spec.unschedulable": strconv.FormatBool(node.Spec.Unschedulable)}
 	},
+	columns: nodeColumns,
 }, "no")
 
 func validateNode(node *v1.Node) field.ErrorList {
 	var p problems
+	seen := map[v1.Taint]bool{}
 	for i, taint := range node.Spec.Taints {
 		at := field.NewPath("metadata", "taints").Index(i)
 		p.add(metavalidation.ValidateLabelName(taint.Key, at.Child("key"))...)
-		p.invalid(at.Child("value"), taint.Value, validation.IsValidLabelValue(taint.Value))
+		if messages := validation.IsValidLabelValue(taint.Value); len(messages) > 0 {
+			p.add(field.Invalid(at.Child("value"), taint.Value, strings.Join(messages, ";")))
+		}
 		if p.require(at.Child("effect"), taint.Effect != "") {
 			p.taintEffect(taint.Effect, at.Child("effect"))
 		}
+		identity := v1.Taint{Key: taint.Key, Effect: taint.Effect}
+		if seen[identity] {
+			repeated := field.Duplicate(at, internalForm(taint))
+			repeated.Detail = "taints must be unique by key and effect pair"
+			p.add(repeated)
+		}
+		seen[identity] = true
 	}
-	for name, list := range map[string]v1.ResourceList{"capacity": node.Status.Capacity, "allocatable": node.Status.Allocatable} {
-		for resource, quantity := range list {
-			if quantity.Sign() < 0 {
-				p.add(field.Invalid(field.NewPath("status", name, string(resource)), quantity.String(), "must be greater than or equal to 0"))
-			}
+	p.nodeAmounts(node)
+	for i, block := range node.Spec.PodCIDRs {
+		p.addressBlock(field.NewPath("spec", "podCIDRs").Index(i), block)
+	}
+	return field.ErrorList(p)
+}
+
+func (p *problems) nodeAmounts(node *v1.Node) {
+	check := func(path *field.Path, list v1.ResourceList) {
+		for _, name := range slices.Sorted(maps.Keys(list)) {
+			amount := list[name]
+			p.invalidIf(amount.Sign() < 0, path.Child(string(name)), amount.String(), "must be greater than or equal to 0")
 		}
 	}
-	sortProblems(field.ErrorList(p))
+	check(field.NewPath("status", "capacity"), node.Status.Capacity)
+	check(field.NewPath("status", "allocatable"), node.Status.Allocatable)
+}
+
+func validateNodeUpdate(node, old *v1.Node) field.ErrorList {
+	var p problems
+	p.forbidIf(len(old.Spec.PodCIDRs) > 0 && !slices.Equal(node.Spec.PodCIDRs, old.Spec.PodCIDRs),
+		field.NewPath("spec", "podCIDRs"), `node updates may not change podCIDR except from "" to valid`)
+	p.forbidIf(old.Spec.ProviderID != "" && node.Spec.ProviderID != old.Spec.ProviderID,
+		field.NewPath("spec", "providerID"), `node updates may not change providerID except from "" to valid`)
+	return field.ErrorList(p)
+}
+
+func validateNodeStatus(node, _ *v1.Node) field.ErrorList {
+	var p problems
+	p.nodeAmounts(node)
+	seen := map[v1.NodeAddress]bool{}
+	for i, address := range node.Status.Addresses {
+		if seen[address] {
+			p.add(field.Duplicate(field.NewPath("status", "addresses").Index(i), internalForm(address)))
+		}
+		seen[address] = true
+	}
 	return field.ErrorList(p)
 }
 
@@ -71,20 +120,6 @@ func Readiness(node *v1.Node) v1.ConditionStatus {
 		}
 	}
 	return ""
-}
-
-func nodeStatusWord(node *v1.Node) string {
-	word := "NotReady"
-	switch Readiness(node) {
-	case v1.ConditionTrue:
-		word = "Ready"
-	case "":
-		word = "Unknown"
-	}
-	if node.Spec.Unschedulable {
-		word += ",SchedulingDisabled"
-	}
-	return word
 }
 
 // Amount is a quantity as the scheduler and the kubelet count it: CPU in millicores, the rest in whole units.

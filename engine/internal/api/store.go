@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -97,8 +98,8 @@ func (k *Of[S, T]) Edit(w *sim.World, object model.Object, change func(model.Obj
 // put stores object under a new version, or removes it if nothing holds up its deletion any more.
 func (k *Of[S, T]) put(w *sim.World, object T) {
 	key := Key(object)
-	grace := object.GetDeletionGracePeriodSeconds()
-	if grace != nil && *grace == 0 && len(object.GetFinalizers()) == 0 && (k.rules.held == nil || !k.rules.held(object)) {
+	due := object.GetDeletionTimestamp() != nil && ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0) == 0
+	if due && len(object.GetFinalizers()) == 0 && (k.rules.held == nil || !k.rules.held(object)) {
 		k.remove(w, key)
 		return
 	}
@@ -165,13 +166,13 @@ func (k *Of[S, T]) Delete(w *sim.World, key string, options Deletion) error {
 	}
 	start := w.Now()
 	addsFinalizer := options.Finalizer != "" && !slices.Contains(object.GetFinalizers(), options.Finalizer)
-	if earlier := object.GetDeletionGracePeriodSeconds(); earlier != nil {
+	if earlier := ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0); object.GetDeletionTimestamp() != nil {
 		// A second delete can only bring the deadline nearer.
-		if grace >= *earlier && !addsFinalizer {
+		if grace >= earlier && !addsFinalizer {
 			return nil
 		}
-		grace = min(grace, *earlier)
-		start = model.TimeOf(object.GetDeletionTimestamp().Time) - model.Time(*earlier)*model.Second
+		grace = min(grace, earlier)
+		start = model.TimeOf(object.GetDeletionTimestamp().Time) - model.Time(earlier)*model.Second
 	}
 	k.Update(w, object, func(next T) {
 		if addsFinalizer {
@@ -181,7 +182,10 @@ func (k *Of[S, T]) Delete(w *sim.World, key string, options Deletion) error {
 			next.SetGeneration(next.GetGeneration() + 1)
 		}
 		next.SetDeletionTimestamp(new(Stamp(start + model.Time(grace)*model.Second)))
-		next.SetDeletionGracePeriodSeconds(&grace)
+		// A Namespace is held by its spec, and has no grace period.
+		if k.rules.held == nil {
+			next.SetDeletionGracePeriodSeconds(&grace)
+		}
 	})
 	return nil
 }

@@ -77,6 +77,9 @@ func (x exchange) route(path []string) error {
 }
 
 func (x exchange) serveObjects() error {
+	if x.address.APIVersion == "v1" && x.address.Resource == "endpoints" {
+		x.warn("v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice")
+	}
 	selection, err := engine.Select(x.address)
 	switch {
 	case err != nil:

@@ -46,18 +46,19 @@ type Set struct {
 	Count string
 }
 
-var controllers = []string{
-	model.DeploymentController, model.ReplicaSetController, model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
-}
+var (
+	controllers = []string{model.DeploymentController, model.ReplicaSetController, model.NodeLifecycle, model.TaintEviction, model.GarbageCollector}
+	// These have work so rarely that they show only then.
+	occasionalControllers = []string{model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection}
+)
 
 // Controllers works out the controller manager's card.
 func (s *Scene) Controllers() Controllers {
 	var card Controllers
-	for _, name := range controllers {
+	for _, name := range slices.Concat(controllers, occasionalControllers) {
 		chip := s.actor(model.Actor{Name: name})
 		card.Lit = card.Lit || chip.Acting
-		// This one has work so rarely that it shows only then.
-		if name != model.PodCollector || chip.Acting || chip.Stopped {
+		if slices.Contains(controllers, name) || chip.Acting || chip.Stopped {
 			card.Actors = append(card.Actors, chip)
 		}
 	}

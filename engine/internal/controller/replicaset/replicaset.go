@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -94,6 +95,10 @@ func create(w *sim.World, set *appsv1.ReplicaSet, found, missing int) (refusal e
 	}
 	if created > 0 {
 		tell(w, model.Major, set, "create", found, "count", sim.Number(created), "pod", name)
+	}
+	if apierrors.HasStatusCause(refusal, v1.NamespaceTerminatingCause) {
+		tell(w, model.Minor, set, "refused", found, "error", refusal.Error())
+		return nil
 	}
 	if refusal != nil {
 		retryLater(w, set, found, refusal)
