@@ -18,7 +18,7 @@ import (
 )
 
 // Create defaults, admits, validates and stores object, which the caller must share with nothing.
-func (k *Of[S, T]) Create(w *sim.World, object T) error {
+func (k *Of[T]) Create(w *sim.World, object T) error {
 	given := cmp.Or(object.GetName(), object.GetGenerateName(), "Unknown")
 	k.identify(w, object)
 	if k.rules.generations {
@@ -28,13 +28,13 @@ func (k *Of[S, T]) Create(w *sim.World, object T) error {
 	if err := k.admitToNamespace(w, object, given); err != nil {
 		return err
 	}
-	if err := k.admitAndPrepare(w, object, nil, given); err != nil {
+	if err := k.admitAndPrepare(w, object, k.none, given); err != nil {
 		return err
 	}
 	if err := k.invalid(object, k.problems(object)); err != nil {
 		return err
 	}
-	if err := k.ask(k.rules.approve, w, object, nil, object.GetName()); err != nil {
+	if err := k.ask(k.rules.approve, w, object, k.none, object.GetName()); err != nil {
 		return err
 	}
 	if k.rows.Has(w, Key(object)) {
@@ -49,7 +49,7 @@ func (k *Of[S, T]) Create(w *sim.World, object T) error {
 }
 
 // admitUpdate takes an object from outside, which is to replace old, through the kind's rules.
-func (k *Of[S, T]) admitUpdate(w *sim.World, object, old T) error {
+func (k *Of[T]) admitUpdate(w *sim.World, object, old T) error {
 	if status := fieldOf(object, "Status"); status.IsValid() {
 		status.Set(fieldOf(old, "Status"))
 	}
@@ -74,13 +74,13 @@ func fieldOf(object model.Object, name string) reflect.Value {
 	return reflect.ValueOf(object).Elem().FieldByName(name)
 }
 
-func (k *Of[S, T]) setDefaults(object T) {
+func (k *Of[T]) setDefaults(object T) {
 	if k.rules.defaults != nil {
 		k.rules.defaults(object)
 	}
 }
 
-func (k *Of[S, T]) admitToNamespace(w *sim.World, object T, name string) error {
+func (k *Of[T]) admitToNamespace(w *sim.World, object T, name string) error {
 	if !k.resource.Namespaced {
 		return nil
 	}
@@ -98,14 +98,14 @@ func (k *Of[S, T]) admitToNamespace(w *sim.World, object T, name string) error {
 	return nil
 }
 
-func (k *Of[S, T]) admitAndPrepare(w *sim.World, object, old T, name string) error {
+func (k *Of[T]) admitAndPrepare(w *sim.World, object, old T, name string) error {
 	if err := k.ask(k.rules.admit, w, object, old, name); err != nil {
 		return err
 	}
 	return k.ask(k.rules.prepare, w, object, old, name)
 }
 
-func (k *Of[S, T]) ask(rule func(*sim.World, T, T) error, w *sim.World, object, old T, name string) error {
+func (k *Of[T]) ask(rule func(*sim.World, T, T) error, w *sim.World, object, old T, name string) error {
 	if rule == nil {
 		return nil
 	}
@@ -113,14 +113,14 @@ func (k *Of[S, T]) ask(rule func(*sim.World, T, T) error, w *sim.World, object, 
 }
 
 // forbidden makes a 403 of an error that has no status of its own.
-func (k *Of[S, T]) forbidden(name string, err error) error {
+func (k *Of[T]) forbidden(name string, err error) error {
 	if _, hasStatus := errors.AsType[*apierrors.StatusError](err); err == nil || hasStatus {
 		return err
 	}
 	return apierrors.NewForbidden(k.groupResource(), name, err)
 }
 
-func (k *Of[S, T]) problems(object T) field.ErrorList {
+func (k *Of[T]) problems(object T) field.ErrorList {
 	problems := validateMetadata(object, k.resource.Namespaced, k.rules.validName)
 	if k.rules.validate != nil {
 		problems = append(problems, k.rules.validate(object)...)
@@ -128,7 +128,7 @@ func (k *Of[S, T]) problems(object T) field.ErrorList {
 	return problems
 }
 
-func (k *Of[S, T]) invalid(object T, problems field.ErrorList) error {
+func (k *Of[T]) invalid(object T, problems field.ErrorList) error {
 	if len(problems) == 0 {
 		return nil
 	}

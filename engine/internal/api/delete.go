@@ -26,7 +26,7 @@ var (
 	}
 )
 
-func (s selection[S, T]) delete(w *sim.World, call Call) (model.Outcome, error) {
+func (s selection[T]) delete(w *sim.World, call Call) (model.Outcome, error) {
 	var options metav1.DeleteOptions
 	if len(call.Body) > 0 {
 		if err := utiljson.Unmarshal(call.Body, &options); err != nil {
@@ -56,11 +56,11 @@ func (s selection[S, T]) delete(w *sim.World, call Call) (model.Outcome, error) 
 }
 
 // asRemoved is an object's last state: one that could have had a grace period is left with none.
-func (k *Of[S, T]) asRemoved(w *sim.World, object T) T {
+func (k *Of[T]) asRemoved(w *sim.World, object T) T {
 	if k.rules.grace == nil {
 		return object
 	}
-	last := T(new(*object))
+	last := k.shallowCopy(object)
 	if last.GetDeletionTimestamp() == nil && last.GetGeneration() > 0 {
 		last.SetGeneration(last.GetGeneration() + 1)
 	}
@@ -69,7 +69,7 @@ func (k *Of[S, T]) asRemoved(w *sim.World, object T) T {
 	return last
 }
 
-func (s selection[S, T]) deleteAll(w *sim.World, call Call, options metav1.DeleteOptions) (model.Outcome, error) {
+func (s selection[T]) deleteAll(w *sim.World, call Call, options metav1.DeleteOptions) (model.Outcome, error) {
 	items := []any{}
 	for _, object := range s.List(w, call.Namespace) {
 		if !s.Matches(object) {

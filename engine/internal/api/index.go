@@ -78,7 +78,7 @@ func reindex(w *sim.World, change model.Change) {
 	}
 }
 
-func (k *Of[S, T]) indexed(w *sim.World, prefix string) []T {
+func (k *Of[T]) indexed(w *sim.World, prefix string) []T {
 	var objects []T
 	for _, ref := range index.Scan(w, prefix) {
 		objects = append(objects, k.Get(w, KeyOf(ref)))
@@ -87,11 +87,11 @@ func (k *Of[S, T]) indexed(w *sim.World, prefix string) []T {
 }
 
 // ControlledBy lists the objects of this kind whose controller is owner.
-func (k *Of[S, T]) ControlledBy(w *sim.World, owner metav1.Object) []T {
+func (k *Of[T]) ControlledBy(w *sim.World, owner metav1.Object) []T {
 	return k.controlledBy(w, "", owner)
 }
 
-func (k *Of[S, T]) controlledBy(w *sim.World, among string, owner metav1.Object) []T {
+func (k *Of[T]) controlledBy(w *sim.World, among string, owner metav1.Object) []T {
 	owned := k.indexed(w, among+"owner/"+string(owner.GetUID())+"/"+k.resource.Kind+"/"+owner.GetNamespace()+"/")
 	return slices.DeleteFunc(owned, func(object T) bool {
 		return !metav1.IsControlledBy(object, owner) || metav1.GetControllerOfNoCopy(object).Name != owner.GetName()
@@ -99,7 +99,7 @@ func (k *Of[S, T]) controlledBy(w *sim.World, among string, owner metav1.Object)
 }
 
 // Orphans lists the objects of this kind in a namespace that have no controller.
-func (k *Of[S, T]) Orphans(w *sim.World, namespace string) []T {
+func (k *Of[T]) Orphans(w *sim.World, namespace string) []T {
 	return k.indexed(w, "orphan/"+k.resource.Kind+"/"+namespace+"/")
 }
 

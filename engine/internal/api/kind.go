@@ -30,8 +30,15 @@ type Kind interface {
 	selection(version int, address model.Address) (Selection, error)
 }
 
-// Of is one kind of object, with its Go type.
-type Of[S any, T pointerTo[S]] struct {
+// Of is one kind of object, with its Go type. Its one parameter is a pointer, so that all kinds share one copy of the
+// compiled code; with the struct as a second, this package takes half a minute to build.
+type Of[T model.Object] struct {
+	empty func() T
+	// shallowCopy shares the maps, slices and pointers of an object.
+	shallowCopy func(T) T
+	// none is nil, which a type parameter cannot be given by that name.
+	none T
+
 	resource model.Resource
 	rules    rules[T]
 	rows     sim.Table[T]
@@ -47,12 +54,13 @@ const (
 	clusterScoped = false
 )
 
-func define[S any, T pointerTo[S]](version schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[S, T] {
+func define[S any, T pointerTo[S]](version schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[T] {
 	_, name, _ := strings.Cut(fmt.Sprintf("%T", T(nil)), ".")
 	if r.validName == nil {
 		r.validName = apivalidation.NameIsDNSSubdomain
 	}
-	return &Of[S, T]{
+	return &Of[T]{
+		empty: func() T { return new(S) }, shallowCopy: func(object T) T { return new(*object) },
 		resource: model.Resource{
 			GroupVersionKind: version.WithKind(name),
 			Plural:           plural, ShortNames: shortNames, Namespaced: scope, Simulated: true,
@@ -63,24 +71,24 @@ func define[S any, T pointerTo[S]](version schema.GroupVersion, plural string, s
 }
 
 // Resource describes the kind.
-func (k *Of[S, T]) Resource() model.Resource { return k.resource }
+func (k *Of[T]) Resource() model.Resource { return k.resource }
 
 // Get returns the object at key, or nil.
-func (k *Of[S, T]) Get(w *sim.World, key string) T { return k.rows.At(w, key) }
+func (k *Of[T]) Get(w *sim.World, key string) T { return k.rows.At(w, key) }
 
 // Lookup is Get for callers that do not know the kind.
-func (k *Of[S, T]) Lookup(w *sim.World, key string) (model.Object, bool) { return k.rows.Get(w, key) }
+func (k *Of[T]) Lookup(w *sim.World, key string) (model.Object, bool) { return k.rows.Get(w, key) }
 
 // All visits every object in the order of their keys. The kind must not be written meanwhile.
-func (k *Of[S, T]) All(w *sim.World) iter.Seq2[string, T] { return k.rows.Scan(w, "") }
+func (k *Of[T]) All(w *sim.World) iter.Seq2[string, T] { return k.rows.Scan(w, "") }
 
 // List returns the objects of a namespace, or all of them for "".
-func (k *Of[S, T]) List(w *sim.World, namespace string) []T {
+func (k *Of[T]) List(w *sim.World, namespace string) []T {
 	return k.rows.Values(w, JoinKey(namespace, ""))
 }
 
 // Objects is List for callers that do not know the kind.
-func (k *Of[S, T]) Objects(w *sim.World, namespace string) []model.Object {
+func (k *Of[T]) Objects(w *sim.World, namespace string) []model.Object {
 	var objects []model.Object
 	for _, object := range k.rows.Scan(w, JoinKey(namespace, "")) {
 		objects = append(objects, object)
@@ -89,13 +97,13 @@ func (k *Of[S, T]) Objects(w *sim.World, namespace string) []model.Object {
 }
 
 // Changed returns the two sides of a change to this kind. ok is false for any other kind.
-func (k *Of[S, T]) Changed(change model.Change) (before, after T, ok bool) {
-	before, _ = change.Before.(T)
-	after, _ = change.After.(T)
-	return before, after, before != nil || after != nil
+func (k *Of[T]) Changed(change model.Change) (before, after T, ok bool) {
+	before, was := change.Before.(T)
+	after, is := change.After.(T)
+	return before, after, was || is
 }
 
-func (k *Of[S, T]) groupResource() schema.GroupResource {
+func (k *Of[T]) groupResource() schema.GroupResource {
 	return schema.GroupResource{Group: k.resource.Group, Resource: k.resource.Plural}
 }
 

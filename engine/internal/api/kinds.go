@@ -51,12 +51,12 @@ var otherKinds = []Kind{
 }
 
 // stored defines a kind that is kept and has no behaviour. Only its metadata is validated.
-func stored[S any, T pointerTo[S]](served schema.GroupVersion, plural string, scope bool, shortNames ...string) *Of[S, T] {
+func stored[S any, T pointerTo[S]](served schema.GroupVersion, plural string, scope bool, shortNames ...string) *Of[T] {
 	return storedWith(served, plural, scope, rules[T]{}, shortNames...)
 }
 
 // storedWith defines a kind that the API server knows well, and on which nothing else acts.
-func storedWith[S any, T pointerTo[S]](served schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[S, T] {
+func storedWith[S any, T pointerTo[S]](served schema.GroupVersion, plural string, scope bool, r rules[T], shortNames ...string) *Of[T] {
 	kind := define(served, plural, scope, r, shortNames...)
 	kind.resource.Simulated = false
 	return kind

@@ -50,8 +50,8 @@ func Load(w *sim.World, objects []json.RawMessage) error {
 	return errors.Join(refusals...)
 }
 
-func (k *Of[S, T]) load(w *sim.World, raw []byte) error {
-	object := T(new(S))
+func (k *Of[T]) load(w *sim.World, raw []byte) error {
+	object := k.empty()
 	if _, err := decode(raw, object, metav1.FieldValidationIgnore); err != nil {
 		return fmt.Errorf("this cannot be read as a %s: %w", k.resource.Kind, err)
 	}

@@ -45,10 +45,10 @@ func (v view[T]) blank() model.Object {
 }
 
 // trackManagers records who now owns the fields that a write changes. A write that names no manager changes no record.
-func (s selection[S, T]) trackManagers(w *sim.World, call Call, object, old T) {
+func (s selection[T]) trackManagers(w *sim.World, call Call, object, old T) {
 	own := s.versions()[0]
 	live := own.blank()
-	if old != nil {
+	if any(old) != any(s.none) {
 		live = old
 	}
 	switch {
@@ -95,7 +95,7 @@ func sortManagers(managers []metav1.ManagedFieldsEntry) {
 }
 
 // applyOnServer is server-side apply. Only a kind's own version has a record of owners, and so conflicts.
-func (s selection[S, T]) applyOnServer(w *sim.World, call Call) (model.Outcome, error) {
+func (s selection[T]) applyOnServer(w *sim.World, call Call) (model.Outcome, error) {
 	if call.FieldManager == "" {
 		return model.Outcome{}, apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "PatchOptions"}, "",
 			field.ErrorList{field.Required(field.NewPath("fieldManager"), "is required for apply patch")})

@@ -25,7 +25,7 @@ func init() {
 	jsonpatch.AccumulatedCopySizeLimit = 3 * largestObject
 }
 
-func (s selection[S, T]) patch(w *sim.World, call Call) (model.Outcome, error) {
+func (s selection[T]) patch(w *sim.World, call Call) (model.Outcome, error) {
 	if len(call.Body) > 2*largestObject {
 		return model.Outcome{}, errTooLarge
 	}

@@ -20,7 +20,7 @@ const highestUserPriority = 1_000_000_000
 var priorityClassRows = sim.NewTable[*schedulingv1.PriorityClass]()
 
 // PriorityClasses give Pods their priority.
-var PriorityClasses = func() *Of[schedulingv1.PriorityClass, *schedulingv1.PriorityClass] {
+var PriorityClasses = func() *Of[*schedulingv1.PriorityClass] {
 	kind := define(schedulingv1.SchemeGroupVersion, "priorityclasses", clusterScoped, priorityClassRules, "pc")
 	kind.rows = priorityClassRows
 	return kind

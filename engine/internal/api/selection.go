@@ -27,8 +27,8 @@ type Selection interface {
 	serve(w *sim.World, call Call) (model.Outcome, error)
 }
 
-type selection[S any, T pointerTo[S]] struct {
-	*Of[S, T]
+type selection[T model.Object] struct {
+	*Of[T]
 	view    view[T]
 	address model.Address
 	byLabel labels.Selector
@@ -51,7 +51,7 @@ func Select(address model.Address) (Selection, error) {
 }
 
 // Served describes the kind in each version that the API serves, its own first.
-func (k *Of[S, T]) Served() []model.Resource {
+func (k *Of[T]) Served() []model.Resource {
 	var served []model.Resource
 	for _, v := range k.versions() {
 		resource := k.resource
@@ -71,8 +71,8 @@ func (k *Of[S, T]) Served() []model.Resource {
 	return served
 }
 
-func (k *Of[S, T]) selection(version int, address model.Address) (Selection, error) {
-	s := selection[S, T]{Of: k, view: k.versions()[version], address: address}
+func (k *Of[T]) selection(version int, address model.Address) (Selection, error) {
+	s := selection[T]{Of: k, view: k.versions()[version], address: address}
 	_, known := k.Served()[version].Subresources[address.Subresource]
 	switch {
 	case address.Subresource != "" && (!known || address.Name == ""),
@@ -90,21 +90,21 @@ func (k *Of[S, T]) selection(version int, address model.Address) (Selection, err
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
 	for _, requirement := range s.byField.Requirements() {
-		if !k.fieldsOf(new(S)).Has(requirement.Field) {
+		if !k.fieldsOf(k.empty()).Has(requirement.Field) {
 			return nil, k.unknownFieldLabel(requirement.Field)
 		}
 	}
 	return s, nil
 }
 
-func (k *Of[S, T]) unknownFieldLabel(name string) error {
+func (k *Of[T]) unknownFieldLabel(name string) error {
 	if k.rules.fields == nil {
 		return apierrors.NewBadRequest(fmt.Sprintf(`%q is not a known field selector: only "metadata.name", "metadata.namespace"`, name))
 	}
 	return apierrors.NewBadRequest("field label not supported: " + name)
 }
 
-func (k *Of[S, T]) fieldsOf(object T) fields.Set {
+func (k *Of[T]) fieldsOf(object T) fields.Set {
 	set := fields.Set{"metadata.name": object.GetName(), "metadata.namespace": object.GetNamespace()}
 	if k.rules.fields != nil {
 		maps.Copy(set, k.rules.fields(object))
@@ -112,27 +112,27 @@ func (k *Of[S, T]) fieldsOf(object T) fields.Set {
 	return set
 }
 
-func (s selection[S, T]) Resource() model.Resource {
+func (s selection[T]) Resource() model.Resource {
 	resource := s.resource
 	resource.GroupVersionKind = s.view.kind
 	return resource
 }
 
-func (s selection[S, T]) Empty() model.Object { return s.view.empty() }
+func (s selection[T]) Empty() model.Object { return s.view.empty() }
 
-func (s selection[S, T]) Kind() string { return s.resource.Kind }
+func (s selection[T]) Kind() string { return s.resource.Kind }
 
-func (s selection[S, T]) Matches(stored model.Object) bool {
+func (s selection[T]) Matches(stored model.Object) bool {
 	object, ok := stored.(T)
 	return ok && (s.address.Namespace == "" || s.address.Namespace == object.GetNamespace()) &&
 		(s.address.Name == "" || s.address.Name == object.GetName()) &&
 		s.byLabel.Matches(labels.Set(object.GetLabels())) && (s.byField.Empty() || s.byField.Matches(s.fieldsOf(object)))
 }
 
-func (s selection[S, T]) Show(stored model.Object) model.Object { return s.view.show(stored.(T)) }
+func (s selection[T]) Show(stored model.Object) model.Object { return s.view.show(stored.(T)) }
 
-func (s selection[S, T]) key() string { return JoinKey(s.address.Namespace, s.address.Name) }
+func (s selection[T]) key() string { return JoinKey(s.address.Namespace, s.address.Name) }
 
-func (s selection[S, T]) ref() model.Ref {
+func (s selection[T]) ref() model.Ref {
 	return model.Ref{Kind: s.resource.Kind, Namespace: s.address.Namespace, Name: s.address.Name}
 }

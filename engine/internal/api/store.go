@@ -58,7 +58,7 @@ func Now(w *sim.World) metav1.Time { return Stamp(w.Now()) }
 func Stamp(t model.Time) metav1.Time { return metav1.NewTime(t.Stamp().Truncate(time.Second)) }
 
 // identify fills in the metadata that the server owns.
-func (k *Of[S, T]) identify(w *sim.World, object T) {
+func (k *Of[T]) identify(w *sim.World, object T) {
 	object.GetObjectKind().SetGroupVersionKind(k.resource.GroupVersionKind)
 	identity := k.resource.Kind + "/" + Key(object)
 	generated := object.GetName() == "" && object.GetGenerateName() != ""
@@ -83,20 +83,20 @@ func (k *Of[S, T]) identify(w *sim.World, object T) {
 
 // Update stores a shallow copy of object that change has altered, and returns it.
 // It is for actors, which are trusted: nothing is validated. change must replace, not edit, maps and slices.
-func (k *Of[S, T]) Update(w *sim.World, object T, change func(T)) T {
-	next := *object
-	change(&next)
-	k.put(w, &next)
-	return &next
+func (k *Of[T]) Update(w *sim.World, object T, change func(T)) T {
+	next := k.shallowCopy(object)
+	change(next)
+	k.put(w, next)
+	return next
 }
 
 // Edit is Update for callers that do not know the kind.
-func (k *Of[S, T]) Edit(w *sim.World, object model.Object, change func(model.Object)) {
+func (k *Of[T]) Edit(w *sim.World, object model.Object, change func(model.Object)) {
 	k.Update(w, object.(T), func(next T) { change(next) })
 }
 
 // put stores object under a new version, or removes it if nothing holds up its deletion any more.
-func (k *Of[S, T]) put(w *sim.World, object T) {
+func (k *Of[T]) put(w *sim.World, object T) {
 	key := Key(object)
 	due := object.GetDeletionTimestamp() != nil && ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0) == 0
 	if due && len(object.GetFinalizers()) == 0 && (k.rules.held == nil || !k.rules.held(object)) {
@@ -112,7 +112,7 @@ func (k *Of[S, T]) put(w *sim.World, object T) {
 	record(w, change)
 }
 
-func (k *Of[S, T]) remove(w *sim.World, key string) {
+func (k *Of[T]) remove(w *sim.World, key string) {
 	before := k.rows.At(w, key)
 	nextVersion(w)
 	k.rows.Delete(w, key)
@@ -149,13 +149,13 @@ type Deletion struct {
 var Immediately = Deletion{Grace: new(int64)}
 
 // Delete removes an object, or marks it for deletion if it has a grace period or finalizers.
-func (k *Of[S, T]) Delete(w *sim.World, key string, options Deletion) error {
+func (k *Of[T]) Delete(w *sim.World, key string, options Deletion) error {
 	object, found := k.rows.Get(w, key)
 	if !found {
 		return k.notFound(key)
 	}
 	if k.rules.deleting != nil {
-		object = new(*object)
+		object = k.shallowCopy(object)
 		if err := k.rules.deleting(w, object); err != nil {
 			return k.forbidden(object.GetName(), err)
 		}
@@ -190,7 +190,7 @@ func (k *Of[S, T]) Delete(w *sim.World, key string, options Deletion) error {
 	return nil
 }
 
-func (k *Of[S, T]) notFound(key string) error {
+func (k *Of[T]) notFound(key string) error {
 	_, name := SplitKey(key)
 	return apierrors.NewNotFound(k.groupResource(), name)
 }

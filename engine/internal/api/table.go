@@ -35,7 +35,7 @@ func orNone(text string) string {
 }
 
 // Table lays objects of this kind out as kubectl get shows them, with simulated ages.
-func (k *Of[S, T]) Table(objects []model.Object, now model.Time) *metav1.Table {
+func (k *Of[T]) Table(objects []model.Object, now model.Time) *metav1.Table {
 	columns := k.rules.columns
 	if columns == nil {
 		columns = []column[T]{nameColumn[T](), ageColumn[T]()}

@@ -44,12 +44,16 @@ func (v view[T]) show(stored T) model.Object {
 }
 
 // versions lists the kind's own view, and then the others.
-func (k *Of[S, T]) versions() []view[T] {
-	same := func(object T) T { return object }
-	return append([]view[T]{version(k.resource.GroupVersion(), same, same)}, k.rules.versions...)
+func (k *Of[T]) versions() []view[T] {
+	return append([]view[T]{{
+		kind:    k.resource.GroupVersionKind,
+		empty:   func() model.Object { return k.empty() },
+		convert: func(stored T) model.Object { return stored },
+		take:    func(written model.Object, _ T) T { return written.(T) },
+	}}, k.rules.versions...)
 }
 
-func (k *Of[S, T]) hasStatus() bool { return fieldOf(T(new(S)), "Status").Kind() == reflect.Struct }
+func (k *Of[T]) hasStatus() bool { return fieldOf(k.empty(), "Status").Kind() == reflect.Struct }
 
 // replicasOf is an object's spec.replicas. It is not valid if the kind has none.
 func replicasOf(object model.Object) reflect.Value {

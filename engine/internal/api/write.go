@@ -30,7 +30,7 @@ func Serve(w *sim.World, call Call) (model.Outcome, error) {
 	return selected.serve(w, call)
 }
 
-func (s selection[S, T]) serve(w *sim.World, call Call) (model.Outcome, error) {
+func (s selection[T]) serve(w *sim.World, call Call) (model.Outcome, error) {
 	if !slices.Contains([]string{"", metav1.FieldValidationStrict, metav1.FieldValidationWarn, metav1.FieldValidationIgnore}, call.FieldValidation) {
 		return model.Outcome{}, apierrors.NewBadRequest(fmt.Sprintf("fieldValidation is %q, and must be Strict, Warn or Ignore", call.FieldValidation))
 	}
@@ -61,7 +61,7 @@ type draft struct {
 	notices []string
 }
 
-func (s selection[S, T]) withBody(w *sim.World, call Call, store func(*sim.World, Call, draft) (model.Outcome, error)) (model.Outcome, error) {
+func (s selection[T]) withBody(w *sim.World, call Call, store func(*sim.World, Call, draft) (model.Outcome, error)) (model.Outcome, error) {
 	written, err := readBody(call, s.view.kind, s.view.empty())
 	if err != nil {
 		return model.Outcome{}, err
@@ -81,29 +81,29 @@ func place(object model.Object, address model.Address) error {
 	return nil
 }
 
-func (s selection[S, T]) create(w *sim.World, call Call, written draft) (model.Outcome, error) {
+func (s selection[T]) create(w *sim.World, call Call, written draft) (model.Outcome, error) {
 	if err := place(written, call.Address); err != nil {
 		return model.Outcome{}, err
 	}
 	if written.GetResourceVersion() != "" {
 		return model.Outcome{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
-	object := s.view.take(written.Object, nil)
+	object := s.view.take(written.Object, s.none)
 	object.GetObjectKind().SetGroupVersionKind(s.resource.GroupVersionKind)
 	if s.hasStatus() && !s.rules.bornWithStatus {
 		fieldOf(object, "Status").SetZero()
 	}
 	s.setDefaults(object)
-	s.trackManagers(w, call, object, nil)
+	s.trackManagers(w, call, object, s.none)
 	if err := s.Create(w, object); err != nil {
 		return model.Outcome{}, err
 	}
-	outcome := s.outcome(object, nil, written.notices)
+	outcome := s.outcome(object, s.none, written.notices)
 	outcome.Created = true
 	return outcome, nil
 }
 
-func (s selection[S, T]) update(w *sim.World, call Call, written draft) (model.Outcome, error) {
+func (s selection[T]) update(w *sim.World, call Call, written draft) (model.Outcome, error) {
 	if err := place(written, call.Address); err != nil {
 		return model.Outcome{}, err
 	}
@@ -160,8 +160,8 @@ func inherit(object, old model.Object) {
 }
 
 // admitStatus returns old with the status that was written.
-func (k *Of[S, T]) admitStatus(written, old T) (T, error) {
-	object := T(new(*old))
+func (k *Of[T]) admitStatus(written, old T) (T, error) {
+	object := k.shallowCopy(old)
 	fieldOf(object, "Status").Set(fieldOf(written, "Status"))
 	object.SetManagedFields(written.GetManagedFields())
 	if k.rules.validateStatus == nil {
@@ -183,7 +183,7 @@ func sameApartFromManagerTimes(a, b runtime.Object) bool {
 	return equality.Semantic.DeepEqual(timeless(a), timeless(b))
 }
 
-func (s selection[S, T]) outcome(object, old T, notices []string) model.Outcome {
+func (s selection[T]) outcome(object, old T, notices []string) model.Outcome {
 	ref := model.RefOf(object)
 	if s.rules.warn != nil {
 		notices = append(notices, s.rules.warn(object, old)...)
