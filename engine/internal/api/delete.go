@@ -36,21 +36,21 @@ func (s selection[T]) delete(w *sim.World, call Call) (model.Outcome, error) {
 	if call.Name == "" {
 		return s.deleteAll(w, call, options)
 	}
-	object, found := s.rows.Get(w, s.key())
+	object, found := s.of.rows.Get(w, s.key())
 	if !found {
-		return model.Outcome{}, s.notFound(s.key())
+		return model.Outcome{}, s.of.notFound(s.key())
 	}
 	deletion, err := deletionOf(object, options, call.Replayed)
 	if err == nil {
-		err = s.Delete(w, s.key(), deletion)
+		err = s.of.Delete(w, s.key(), deletion)
 	}
 	outcome := model.Outcome{Subject: s.ref()}
-	if marked, remains := s.rows.Get(w, s.key()); remains {
+	if marked, remains := s.of.rows.Get(w, s.key()); remains {
 		outcome.Object = s.view.show(marked)
-	} else if slices.Contains(echoedWhenDeleted, s.resource.Kind) {
-		outcome.Object = s.view.show(s.asRemoved(w, object))
+	} else if slices.Contains(echoedWhenDeleted, s.of.resource.Kind) {
+		outcome.Object = s.view.show(s.of.asRemoved(w, object))
 	} else {
-		outcome.Object = success(0, &metav1.StatusDetails{Name: call.Name, Group: s.resource.Group, Kind: s.resource.Plural, UID: object.GetUID()})
+		outcome.Object = success(0, &metav1.StatusDetails{Name: call.Name, Group: s.of.resource.Group, Kind: s.of.resource.Plural, UID: object.GetUID()})
 	}
 	return outcome, err
 }
@@ -71,13 +71,13 @@ func (k *Of[T]) asRemoved(w *sim.World, object T) T {
 
 func (s selection[T]) deleteAll(w *sim.World, call Call, options metav1.DeleteOptions) (model.Outcome, error) {
 	items := []any{}
-	for _, object := range s.List(w, call.Namespace) {
+	for _, object := range s.of.List(w, call.Namespace) {
 		if !s.Matches(object) {
 			continue
 		}
 		deletion, err := deletionOf(object, options, call.Replayed)
 		if err == nil {
-			err = s.Delete(w, Key(object), deletion)
+			err = s.of.Delete(w, Key(object), deletion)
 		}
 		if err != nil {
 			return model.Outcome{}, err

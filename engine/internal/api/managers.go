@@ -46,9 +46,9 @@ func (v view[T]) blank() model.Object {
 
 // trackManagers records who now owns the fields that a write changes. A write that names no manager changes no record.
 func (s selection[T]) trackManagers(w *sim.World, call Call, object, old T) {
-	own := s.versions()[0]
+	own := s.of.versions()[0]
 	live := own.blank()
-	if any(old) != any(s.none) {
+	if any(old) != any(s.of.none) {
 		live = old
 	}
 	switch {
@@ -105,12 +105,12 @@ func (s selection[T]) applyOnServer(w *sim.World, call Call) (model.Outcome, err
 		return model.Outcome{}, apierrors.NewBadRequest(fmt.Sprintf("error decoding YAML: %v", err))
 	}
 	live, store := s.view.blank(), s.create
-	if old, found := s.rows.Get(w, s.key()); found {
+	if old, found := s.of.rows.Get(w, s.key()); found {
 		live, store = s.view.show(old).DeepCopyObject().(model.Object), s.update
 	} else if call.Subresource != "" {
-		return model.Outcome{}, s.notFound(s.key())
+		return model.Outcome{}, s.of.notFound(s.key())
 	}
-	converted := s.view.kind != s.resource.GroupVersionKind
+	converted := s.view.kind != s.of.resource.GroupVersionKind
 	if converted {
 		live.SetManagedFields(nil)
 	}

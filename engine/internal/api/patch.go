@@ -32,9 +32,9 @@ func (s selection[T]) patch(w *sim.World, call Call) (model.Outcome, error) {
 	if call.PatchType == "apply" {
 		return s.applyOnServer(w, call)
 	}
-	old, found := s.rows.Get(w, s.key())
+	old, found := s.of.rows.Get(w, s.key())
 	if !found {
-		return model.Outcome{}, s.notFound(s.key())
+		return model.Outcome{}, s.of.notFound(s.key())
 	}
 	written, err := patched(call, s.view.show(old), s.view.empty())
 	if err != nil {

@@ -28,7 +28,7 @@ type Selection interface {
 }
 
 type selection[T model.Object] struct {
-	*Of[T]
+	of      *Of[T]
 	view    view[T]
 	address model.Address
 	byLabel labels.Selector
@@ -72,7 +72,7 @@ func (k *Of[T]) Served() []model.Resource {
 }
 
 func (k *Of[T]) selection(version int, address model.Address) (Selection, error) {
-	s := selection[T]{Of: k, view: k.versions()[version], address: address}
+	s := selection[T]{of: k, view: k.versions()[version], address: address}
 	_, known := k.Served()[version].Subresources[address.Subresource]
 	switch {
 	case address.Subresource != "" && (!known || address.Name == ""),
@@ -113,26 +113,30 @@ func (k *Of[T]) fieldsOf(object T) fields.Set {
 }
 
 func (s selection[T]) Resource() model.Resource {
-	resource := s.resource
+	resource := s.of.resource
 	resource.GroupVersionKind = s.view.kind
 	return resource
 }
 
 func (s selection[T]) Empty() model.Object { return s.view.empty() }
 
-func (s selection[T]) Kind() string { return s.resource.Kind }
+func (s selection[T]) Kind() string { return s.of.resource.Kind }
 
 func (s selection[T]) Matches(stored model.Object) bool {
 	object, ok := stored.(T)
 	return ok && (s.address.Namespace == "" || s.address.Namespace == object.GetNamespace()) &&
 		(s.address.Name == "" || s.address.Name == object.GetName()) &&
-		s.byLabel.Matches(labels.Set(object.GetLabels())) && (s.byField.Empty() || s.byField.Matches(s.fieldsOf(object)))
+		s.byLabel.Matches(labels.Set(object.GetLabels())) && (s.byField.Empty() || s.byField.Matches(s.of.fieldsOf(object)))
 }
 
 func (s selection[T]) Show(stored model.Object) model.Object { return s.view.show(stored.(T)) }
 
+func (s selection[T]) Table(stored []model.Object, now model.Time) *metav1.Table {
+	return s.of.Table(stored, now)
+}
+
 func (s selection[T]) key() string { return JoinKey(s.address.Namespace, s.address.Name) }
 
 func (s selection[T]) ref() model.Ref {
-	return model.Ref{Kind: s.resource.Kind, Namespace: s.address.Namespace, Name: s.address.Name}
+	return model.Ref{Kind: s.of.resource.Kind, Namespace: s.address.Namespace, Name: s.address.Name}
 }

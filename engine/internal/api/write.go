@@ -34,7 +34,7 @@ func (s selection[T]) serve(w *sim.World, call Call) (model.Outcome, error) {
 	if !slices.Contains([]string{"", metav1.FieldValidationStrict, metav1.FieldValidationWarn, metav1.FieldValidationIgnore}, call.FieldValidation) {
 		return model.Outcome{}, apierrors.NewBadRequest(fmt.Sprintf("fieldValidation is %q, and must be Strict, Warn or Ignore", call.FieldValidation))
 	}
-	homeless, posted := s.resource.Namespaced && call.Namespace == "", call.Subresource == "binding" || call.Subresource == "eviction"
+	homeless, posted := s.of.resource.Namespaced && call.Namespace == "", call.Subresource == "binding" || call.Subresource == "eviction"
 	switch verb := call.Verb; {
 	case homeless, posted && verb != "create":
 	case call.Subresource == "binding":
@@ -50,7 +50,7 @@ func (s selection[T]) serve(w *sim.World, call Call) (model.Outcome, error) {
 	case verb == "delete" && call.Subresource == "":
 		return s.delete(w, call)
 	}
-	refusal := apierrors.NewMethodNotSupported(s.groupResource(), call.Verb)
+	refusal := apierrors.NewMethodNotSupported(s.of.groupResource(), call.Verb)
 	refusal.ErrStatus.Message = "the server does not allow this method on the requested resource"
 	return model.Outcome{}, refusal
 }
@@ -88,17 +88,17 @@ func (s selection[T]) create(w *sim.World, call Call, written draft) (model.Outc
 	if written.GetResourceVersion() != "" {
 		return model.Outcome{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
-	object := s.view.take(written.Object, s.none)
-	object.GetObjectKind().SetGroupVersionKind(s.resource.GroupVersionKind)
-	if s.hasStatus() && !s.rules.bornWithStatus {
+	object := s.view.take(written.Object, s.of.none)
+	object.GetObjectKind().SetGroupVersionKind(s.of.resource.GroupVersionKind)
+	if s.of.hasStatus() && !s.of.rules.bornWithStatus {
 		fieldOf(object, "Status").SetZero()
 	}
-	s.setDefaults(object)
-	s.trackManagers(w, call, object, s.none)
-	if err := s.Create(w, object); err != nil {
+	s.of.setDefaults(object)
+	s.trackManagers(w, call, object, s.of.none)
+	if err := s.of.Create(w, object); err != nil {
 		return model.Outcome{}, err
 	}
-	outcome := s.outcome(object, s.none, written.notices)
+	outcome := s.outcome(object, s.of.none, written.notices)
 	outcome.Created = true
 	return outcome, nil
 }
@@ -107,9 +107,9 @@ func (s selection[T]) update(w *sim.World, call Call, written draft) (model.Outc
 	if err := place(written, call.Address); err != nil {
 		return model.Outcome{}, err
 	}
-	old, found := s.rows.Get(w, s.key())
+	old, found := s.of.rows.Get(w, s.key())
 	if !found {
-		return model.Outcome{}, s.notFound(s.key())
+		return model.Outcome{}, s.of.notFound(s.key())
 	}
 	if s.view.validate != nil {
 		if err := s.view.validate(written.Object); err != nil {
@@ -119,16 +119,16 @@ func (s selection[T]) update(w *sim.World, call Call, written draft) (model.Outc
 	object := s.view.take(written.Object, old)
 	if version := object.GetResourceVersion(); version != "" && version != old.GetResourceVersion() && !call.Replayed {
 		stale := errors.New("the object has been modified; please apply your changes to the latest version and try again")
-		return model.Outcome{}, apierrors.NewConflict(s.groupResource(), old.GetName(), stale)
+		return model.Outcome{}, apierrors.NewConflict(s.of.groupResource(), old.GetName(), stale)
 	}
 	inherit(object, old)
-	s.setDefaults(object)
+	s.of.setDefaults(object)
 	s.trackManagers(w, call, object, old)
 	var err error
 	if call.Subresource == "status" {
-		object, err = s.admitStatus(object, old)
+		object, err = s.of.admitStatus(object, old)
 	} else {
-		err = s.admitUpdate(w, object, old)
+		err = s.of.admitUpdate(w, object, old)
 	}
 	if err != nil {
 		return model.Outcome{}, err
@@ -136,7 +136,7 @@ func (s selection[T]) update(w *sim.World, call Call, written draft) (model.Outc
 	if sameApartFromManagerTimes(object, old) {
 		object = old
 	} else {
-		s.put(w, object)
+		s.of.put(w, object)
 	}
 	if call.Subresource != "" {
 		return model.Outcome{Subject: s.ref(), Object: s.view.show(object), Warnings: warningsOf(s.ref(), written.notices)}, nil
@@ -185,14 +185,14 @@ func sameApartFromManagerTimes(a, b runtime.Object) bool {
 
 func (s selection[T]) outcome(object, old T, notices []string) model.Outcome {
 	ref := model.RefOf(object)
-	if s.rules.warn != nil {
-		notices = append(notices, s.rules.warn(object, old)...)
+	if s.of.rules.warn != nil {
+		notices = append(notices, s.of.rules.warn(object, old)...)
 	}
 	outcome := model.Outcome{Subject: ref, Object: s.view.show(object), Warnings: warningsOf(ref, notices)}
-	if !s.resource.Simulated {
+	if !s.of.resource.Simulated {
 		outcome.Warnings = append(outcome.Warnings, model.Warning{Object: ref})
-	} else if s.rules.unsimulated != nil {
-		for _, name := range s.rules.unsimulated(object) {
+	} else if s.of.rules.unsimulated != nil {
+		for _, name := range s.of.rules.unsimulated(object) {
 			outcome.Warnings = append(outcome.Warnings, model.Warning{Object: ref, Field: name})
 		}
 	}

@@ -125,15 +125,15 @@ func (w *World) put(task *Task) {
 		w.sequence++
 		task.sequence = w.sequence
 	}
-	if replaced, found := queued.rows(w).Set(task.id(), task); found {
-		w.agenda.Delete(replaced)
+	if replaced, found := w.rows(queued.slot).Set(task.id(), task); found {
+		w.agenda.Delete(replaced.(*Task))
 	}
 	w.agenda.Set(task)
 }
 
 func (w *World) remove(id string) {
-	if task, found := queued.rows(w).Delete(id); found {
-		w.agenda.Delete(task)
+	if task, found := w.rows(queued.slot).Delete(id); found {
+		w.agenda.Delete(task.(*Task))
 	}
 }
 

@@ -12,11 +12,15 @@ const degree = 8
 
 var tableCount int
 
-type copier interface{ copy() copier }
+// rows is one type for all tables, since the compiler would otherwise build the whole tree anew for each.
+type rows = btree.Map[string, any]
 
-type rows[V any] struct{ *btree.Map[string, V] }
-
-func (r rows[V]) copy() copier { return rows[V]{r.Copy()} }
+func (w *World) rows(slot int) *rows {
+	if w.tables[slot] == nil {
+		w.tables[slot] = btree.NewMap[string, any](degree)
+	}
+	return w.tables[slot]
+}
 
 // Table names an ordered copy-on-write map that every World has.
 // Copies of a world share values, so whatever a value points to must never be changed in place.
@@ -28,15 +32,12 @@ func NewTable[V any]() Table[V] {
 	return Table[V]{slot: tableCount - 1}
 }
 
-func (t Table[V]) rows(w *World) *btree.Map[string, V] {
-	if w.tables[t.slot] == nil {
-		w.tables[t.slot] = rows[V]{btree.NewMap[string, V](degree)}
-	}
-	return w.tables[t.slot].(rows[V]).Map
-}
-
 // Get returns the value at key, and whether there is one.
-func (t Table[V]) Get(w *World, key string) (V, bool) { return t.rows(w).Get(key) }
+func (t Table[V]) Get(w *World, key string) (V, bool) {
+	row, found := w.rows(t.slot).Get(key)
+	value, _ := row.(V)
+	return value, found
+}
 
 // At returns the value at key, or the zero value.
 func (t Table[V]) At(w *World, key string) V {
@@ -46,29 +47,34 @@ func (t Table[V]) At(w *World, key string) V {
 
 // Has reports whether key is present.
 func (t Table[V]) Has(w *World, key string) bool {
-	_, found := t.Get(w, key)
+	_, found := w.rows(t.slot).Get(key)
 	return found
 }
 
 // Set stores value at key.
-func (t Table[V]) Set(w *World, key string, value V) { t.rows(w).Set(key, value) }
+func (t Table[V]) Set(w *World, key string, value V) { w.rows(t.slot).Set(key, value) }
 
 // Delete removes key, and reports whether it was there.
 func (t Table[V]) Delete(w *World, key string) bool {
-	_, found := t.rows(w).Delete(key)
+	_, found := w.rows(t.slot).Delete(key)
 	return found
 }
 
 // First returns the row with the least key, and whether there is one.
-func (t Table[V]) First(w *World) (string, V, bool) { return t.rows(w).Min() }
+func (t Table[V]) First(w *World) (string, V, bool) {
+	key, row, found := w.rows(t.slot).Min()
+	value, _ := row.(V)
+	return key, value, found
+}
 
 // Len counts the rows.
-func (t Table[V]) Len(w *World) int { return t.rows(w).Len() }
+func (t Table[V]) Len(w *World) int { return w.rows(t.slot).Len() }
 
 // Scan visits, in order, the rows whose keys begin with prefix. The table must not be written meanwhile.
 func (t Table[V]) Scan(w *World, prefix string) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) {
-		t.rows(w).Ascend(prefix, func(key string, value V) bool {
+		w.rows(t.slot).Ascend(prefix, func(key string, row any) bool {
+			value, _ := row.(V)
 			return strings.HasPrefix(key, prefix) && yield(key, value)
 		})
 	}

@@ -16,7 +16,7 @@ type World struct {
 	sequence uint64
 	steps    int
 	kept     int
-	tables   []copier
+	tables   []*rows
 	agenda   *btree.BTreeG[*Task]
 
 	// step is the one being taken. It is nil between steps, so a copy never shares it.
@@ -28,7 +28,7 @@ func NewWorld(seed uint64, limits model.Limits) *World {
 	return &World{
 		Limits: limits,
 		seed:   seed,
-		tables: make([]copier, tableCount),
+		tables: make([]*rows, tableCount),
 		agenda: btree.NewBTreeGOptions(dueBefore, btree.Options{NoLocks: true, Degree: degree}),
 	}
 }
@@ -37,10 +37,10 @@ func NewWorld(seed uint64, limits model.Limits) *World {
 func (w *World) Copy() *World {
 	twin := *w
 	twin.agenda = w.agenda.Copy()
-	twin.tables = make([]copier, len(w.tables))
+	twin.tables = make([]*rows, len(w.tables))
 	for i, table := range w.tables {
 		if table != nil {
-			twin.tables[i] = table.copy()
+			twin.tables[i] = table.Copy()
 		}
 	}
 	return &twin
