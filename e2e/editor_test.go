@@ -78,6 +78,12 @@ func TestCodeMirrorLoadsOnDemandAndIndentsWithSpaces(t *testing.T) {
 	l.counts("#apply:focus", 1)
 	l.pressKeys("Escape")
 	l.counts("#editor:visible", 0)
+
+	l.click("#add")
+	l.pressKeys("c")
+	l.open(l.page.URL())
+	l.click("#add")
+	l.edits("spec:\n  s: 1\n  bc")
 }
 
 func TestAPasteIsRepairedAndItsNamespaceCreated(t *testing.T) {

@@ -23,13 +23,16 @@ var (
 		{regexp.MustCompile(`^[^{"']*(apiVersion[:：].*(kind|metadata)[:：]|kind[:：].*(apiVersion|metadata)[:：])`), lostBreaks},
 		{regexp.MustCompile(`^([$%>] |PS .*> )?(sudo )?(kubectl|cat|helm) `), shellCommand},
 		{regexp.MustCompile(`^\s*\d+[\s.:|]*(apiVersion|kind):`), lineNumbers},
+		{slashSign, slashComment},
 	}
+	slashSign    = regexp.MustCompile(`^\s*(//|/\*)`)
 	templateSign = regexp.MustCompile(`^\s*(- )?([\w./-]+:\s+)?\{\{`)
 
 	// slips are causes that the library's messages do not name, on the line of an error or just before it.
 	slips = []sign{
 		{regexp.MustCompile(`^[ -]*\t`), unclearTab},
 		{templateSign, template},
+		{slashSign, slashComment},
 		{regexp.MustCompile(`^[^"]*("[^"]*"[^"]*)*"[^"]*[“”][^"]*$|^[^']*: '[^']*[‘’][^']*$`), unclearQuote},
 		{regexp.MustCompile(`^[ -]*[^\s:#"']+：`), unclearColon},
 		{regexp.MustCompile(`^ *[\w./-]+:[^\s/]|^ *- name:\S`), tightColon},

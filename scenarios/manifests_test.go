@@ -189,6 +189,8 @@ func TestUnreadableFilesAreRefused(t *testing.T) {
 	mebibyte := strings.Repeat("x", 1<<20)
 	for _, c := range []struct{ text, place string }{
 		{"", "no-objects 0"},
+		{"// a Pod\n{\n  \"kind\": \"Pod\"\n}", "slash-comment 1"},
+		{"{\n  // a Pod\n  \"kind\": \"Pod\"\n}", "slash-comment 2"},
 		{"apiVersion: v1\nkind: List\nitems: []", "no-objects 0"},
 		{"apiVersion: v1\nkind: List\nitems: [1]", "not-an-object 3"},
 		{strings.ReplaceAll(configMap, "\n", " "), "lost-line-breaks 1"},

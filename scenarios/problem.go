@@ -53,6 +53,7 @@ const (
 	shellCommand cause = "shell-command"
 	template     cause = "template"
 	lineNumbers  cause = "line-numbers"
+	slashComment cause = "slash-comment"
 	unclearTab   cause = "tab"
 	unclearQuote cause = "curly-quote"
 	unclearColon cause = "full-width-colon"
@@ -97,6 +98,7 @@ var messages = map[cause]string{
 	shellCommand: "this is a shell command; keep only the YAML",
 	template:     "{{ }} belongs to a template, such as Helm's; render it first, or put in the value",
 	lineNumbers:  "the line numbers were copied too; remove them",
+	slashComment: "neither YAML nor JSON has // or /* comments; remove this one",
 	unclearTab:   "this line has a tab, and how deep it indents is unclear; indent with spaces",
 	unclearQuote: "this line has a curly quote without a clear partner; use straight quotes",
 	unclearColon: "this line has a full-width colon; use a plain one, and a space after it",

@@ -57,10 +57,10 @@ func (r *reader) read(lines []string) *Problem {
 
 // readPart reads the lines between two separators. Those of its problem count from the first of them.
 func (r *reader) readPart(lines []string, offset int) *Problem {
-	source := joinLines(lines)
-	if strings.Trim(source, " \n") == "" {
+	if !slices.ContainsFunc(lines, needsParsing) {
 		return nil
 	}
+	source := joinLines(lines)
 	// Only a List or a series of JSON values can be so long, and the others need not be parsed to know it.
 	if len(source) > largestObject && !strings.Contains(source, "items") && strings.Count(source, `"kind"`) < 2 {
 		return tooLarge.at(1 + max(slices.IndexFunc(lines, hasContent), 0))
@@ -87,6 +87,11 @@ func (r *reader) readPart(lines []string, offset int) *Problem {
 		}
 	}
 	return nil
+}
+
+func needsParsing(line string) bool {
+	text := strings.TrimLeft(line, " ")
+	return text != "" && text[0] != '#'
 }
 
 // add takes a document, which is empty, an object or a List.

@@ -20,7 +20,10 @@ export function startEditor(): void {
   startCode(edited, () => element(finish ? "once-save" : "apply"));
   startDropping(bring);
   const actions: Record<string, () => unknown> = {
-    add: reveal,
+    add: () => {
+      reveal();
+      return refreshFiles();
+    },
     apply: () => Promise.all([flushFiles(), apply(current)]),
     "once-save": () => finish?.(code.text()),
     "once-cancel": () => finish?.(),

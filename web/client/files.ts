@@ -102,5 +102,5 @@ export function renameFile(from: string, to: string, moved: () => void): Promise
   });
 }
 
-// A page that is closing cannot wait for its turn.
-addEventListener("pagehide", saveAll);
+// A page that is closing cannot wait for its turn. On a reload, pagehide comes only after the new page is served.
+for (const type of ["beforeunload", "pagehide"]) addEventListener(type, () => void saveAll());

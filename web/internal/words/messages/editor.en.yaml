@@ -73,6 +73,7 @@ client.yaml.lost-line-breaks: "The line breaks were lost, and the indentation wi
 client.yaml.shell-command: "This is a shell command. Keep only the YAML, or paste all of it into the terminal."
 client.yaml.template: "{{ }} belongs to a template, such as Helm's. Render it first, or put in the value."
 client.yaml.line-numbers: "The line numbers were copied too. Remove them."
+client.yaml.slash-comment: "Neither YAML nor JSON has // or /* comments. Remove this one."
 client.yaml.tab: "This line has a tab, and how deep it indents is unclear. Indent with spaces."
 client.yaml.curly-quote: "This line has a curly quote without a clear partner. Use straight quotes."
 client.yaml.full-width-colon: "This line has a full-width colon. Use a plain one, and a space after it."

@@ -73,6 +73,7 @@ client.yaml.lost-line-breaks: "换行丢失了，缩进也随之丢失。请从�
 client.yaml.shell-command: "这是一条 shell 命令。请只保留 YAML，或者把整段粘贴到终端里。"
 client.yaml.template: "{{ }} 是 Helm 等工具的模板语法。请先渲染模板，或者直接填入值。"
 client.yaml.line-numbers: "行号也被复制进来了，请删掉。"
+client.yaml.slash-comment: "YAML 和 JSON 都不支持 // 或 /* 注释，请删掉。"
 client.yaml.tab: "这一行有制表符（Tab），无法确定它缩进了多少。请用空格缩进。"
 client.yaml.curly-quote: "这一行有无法配对的中文引号。请改用英文引号。"
 client.yaml.full-width-colon: "这一行有全角冒号。请改用英文冒号，并在后面加一个空格。"
