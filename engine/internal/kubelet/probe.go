@@ -166,12 +166,13 @@ func (p *podWork) probeFailed(i int, kind probeKind, err error) {
 func (p *podWork) ask(spec *v1.Container, probe *v1.Probe, run machine.Container) error {
 	request, ip := requestOf(spec, probe), p.sandbox().IP
 	if probe.Exec != nil {
-		if machine.Check(p.w, run, request) {
+		if result, _ := machine.Exec(p.w, run, probe.Exec.Command, p.timer("exec")); result.ExitCode == 0 {
 			return nil
 		}
 		return errors.New("")
 	}
-	status, err := network.Send(p.w, ip, request)
+	answer := network.Send(p.w, ip, request)
+	status, err := answer.Status, answer.Err
 	switch {
 	case err != nil && probe.HTTPGet != nil:
 		return fmt.Errorf("%s %q: %w", "Get", fmt.Sprintf("http://%s:%d%s", ip, request.Port, request.Path), err)

@@ -2,11 +2,9 @@ package kubelet
 
 import (
 	"fmt"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -29,7 +27,7 @@ func (p *podWork) start(i int) {
 	if run, ran := p.run(i); ran && p.inCrashBackoff(i, run) {
 		return
 	}
-	image, err := machine.ParseImage(spec.Image)
+	image, err := machine.ParseImage(p.w, spec.Image)
 	switch {
 	case err != nil:
 		message := fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: %v", spec.Image, err)
@@ -106,21 +104,21 @@ func (p *podWork) pull(i int, image machine.Image) {
 	}
 	p.tell(model.Major, key, "image", spec.Image, "ip", p.sandbox().IP)
 	p.events(i).Normal(p.w, p.pod, "Pulling", fmt.Sprintf("Pulling image %q", spec.Image))
-	began, done := machine.BeginPull(p.w, p.host, image)
+	began, done := machine.BeginPull(p.w, p.host, image, false)
 	p.begin(pullingImage, i, done, "pull")
 	p.operation.began = began
 }
 
 // attemptedImage is the image of the attempt under way, which the spec may have moved on from.
 func (p *podWork) attemptedImage(i int) machine.Image {
-	image, _ := machine.ParseImage(p.containers[i].image) // start has parsed it before
+	image, _ := machine.ParseImage(p.w, p.containers[i].image) // start has parsed it before
 	return image
 }
 
 func (p *podWork) imagePulled(pull operation) {
 	i, now := pull.container, p.w.Now()
 	c, image := &p.containers[i], p.attemptedImage(i)
-	if err := machine.FinishPull(p.w, p.host, image); err != nil {
+	if err := machine.FinishPull(p.w, p.host, image, false); err != nil {
 		c.pullError = err.Error()
 		c.pulls.lengthen(now, now)
 		p.tell(model.Major, "pullFailed", "image", c.image, "delay", sim.Number(c.pulls.delay))
@@ -155,7 +153,7 @@ func (p *podWork) create(i int, key string) {
 func (p *podWork) containerStarted(i int) {
 	spec, c := p.spec(i), &p.containers[i]
 	p.tell(model.Minor, "started", "container", spec.Name)
-	machine.Start(p.w, p.host, p.key, p.launch(i))
+	_ = machine.Start(p.w, p.host, p.key, p.launch(i)) // the run has ended, and tells its error
 	p.events(i).Normal(p.w, p.pod, "Started", "Started container "+spec.Name)
 	c.obstacle, c.pullError, c.running = v1.ContainerStateWaiting{}, "", c.image
 	p.continueRound(i + 1)
@@ -165,8 +163,10 @@ func (p *podWork) launch(i int) machine.Launch {
 	spec := p.spec(i)
 	launch := machine.Launch{
 		Pod: model.RefOf(p.pod), Name: spec.Name, Image: p.attemptedImage(i), Command: spec.Command, Args: spec.Args,
-		Finishes:   !p.isSidecar(i) && (p.isInit(i) || len(spec.Command) > 0 && p.pod.Spec.RestartPolicy != v1.RestartPolicyAlways),
-		Configured: slices.ContainsFunc(spec.VolumeMounts, func(mount v1.VolumeMount) bool { return !api.IsTokenMount(mount) }),
+		Finishes: !p.isSidecar(i) && (p.isInit(i) || len(spec.Command) > 0 && p.pod.Spec.RestartPolicy != v1.RestartPolicyAlways),
+	}
+	for _, mount := range spec.VolumeMounts {
+		launch.Mounts = append(launch.Mounts, machine.Mount{Name: mount.Name, Path: mount.MountPath, Volume: machine.PodVolume(p.key, mount.Name)})
 	}
 	for _, port := range spec.Ports {
 		launch.Ports = append(launch.Ports, port.ContainerPort)

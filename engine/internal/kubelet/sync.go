@@ -146,7 +146,7 @@ func (p *podWork) createSandbox() {
 }
 
 func (p *podWork) sandboxCreated() {
-	if machine.StartSandbox(p.w, p.host, p.key) {
+	if machine.StartSandbox(p.w, p.host, p.key, false) {
 		p.again = true
 		p.continueRound(0)
 		return

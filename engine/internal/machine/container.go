@@ -1,6 +1,10 @@
 package machine
 
 import (
+	"fmt"
+	"regexp"
+	"time"
+
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -11,7 +15,10 @@ type Run struct {
 	StartedAt  model.Time
 	FinishedAt model.Time
 	ExitCode   int32
-	Reason     string
+	// Reason is Completed, Error, OOMKilled, StartError or Unknown.
+	Reason string
+	// Message is the termination message, or the error of a StartError.
+	Message string
 }
 
 // Container is the latest run of one of a Pod's containers.
@@ -30,6 +37,7 @@ type Container struct {
 
 	host      string
 	podKey    string
+	ip        string
 	pod       model.Ref
 	readiness Request
 
@@ -49,11 +57,15 @@ func ContainerOf(w *sim.World, podKey, name string) (Container, bool) {
 	return containers.Get(w, podKey+"/"+name)
 }
 
-// Start begins a new run of a container, in the Pod's sandbox.
-func Start(w *sim.World, host, podKey string, launch Launch) {
+// missingCommand matches the commands that people make up to see a start fail.
+var missingCommand = regexp.MustCompile(`(?i)nope|not?[-_]?(such|found)|(not?|non|doesnt)[-_]?exist`)
+
+// Start begins a new run of a container, in the Pod's sandbox. For a command that plainly does not exist it returns
+// the runtime's error; the run then counts, and has ended as StartError with code 128 and a start in 1970.
+func Start(w *sim.World, host, podKey string, launch Launch) error {
 	c := Container{
 		Name: launch.Name, Image: launch.Image, Running: true, Sandbox: sandboxes.At(w, podKey).Attempt,
-		host: host, podKey: podKey, pod: launch.Pod, readiness: launch.Readiness, program: programFor(launch),
+		host: host, podKey: podKey, ip: sandboxes.At(w, podKey).IP, pod: launch.Pod, readiness: launch.Readiness, program: programFor(launch),
 	}
 	if previous, found := ContainerOf(w, podKey, launch.Name); found {
 		c.Restarts, c.Previous = previous.Restarts+1, previous.Run
@@ -62,9 +74,18 @@ func Start(w *sim.World, host, podKey string, launch Launch) {
 		c.program = crashingProgram
 	}
 	c.ID, c.StartedAt = "containerd://"+w.HexID("container", c.key(), sim.Number(c.Restarts)), w.Now()
+	Relist(w, host, podKey)
+	if len(launch.Command) > 0 && missingCommand.MatchString(launch.Command[0]) {
+		err := fmt.Errorf("failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: "+
+			"unable to start container process: exec: %q: executable file not found in $PATH: unknown", launch.Command[0])
+		c.StartedAt, c.Message = model.TimeOf(time.Unix(0, 0)), err.Error()
+		finish(w, c, 128, "StartError")
+		return err
+	}
 	containers.Set(w, c.key(), c)
 	w.Arm(c.work(), w.Now()+model.Millisecond)
-	Relist(w, host, podKey)
+	usageChanged(w, host)
+	return nil
 }
 
 // Terminate sends SIGTERM to a container's first process.
@@ -101,6 +122,7 @@ func finish(w *sim.World, c Container, code int32, reason string) {
 	c.FinishedAt, c.ExitCode, c.Reason, c.Ended = w.Now(), code, reason, w.Cause()
 	containers.Set(w, c.key(), c)
 	w.Cancel(c.work())
+	usageChanged(w, c.host)
 }
 
 func (c Container) key() string { return c.podKey + "/" + c.Name }

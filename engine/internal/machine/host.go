@@ -20,10 +20,14 @@ type Host struct {
 	// KubeletUp is false while the machine is off or still booting.
 	KubeletUp bool
 	Boots     int
+	// Ballast is what SetBallast has put on the machine.
+	Ballast Usage
 
-	number    int
-	lastIP    int
-	pullsDone model.Time
+	number      int
+	lastIP      int
+	pullsDone   model.Time
+	usageWork   sim.Work
+	usagePeriod model.Time
 }
 
 const (
@@ -48,6 +52,7 @@ func Provision(w *sim.World, name string, capacity, allocatable v1.ResourceList)
 	}
 	host.Capacity, host.Allocatable = capacity, allocatable
 	hosts.Set(w, name, host)
+	addresses.Set(w, host.IP(), name)
 	return !found
 }
 
@@ -68,10 +73,20 @@ func KubeletStarted(w *sim.World, name string) {
 	w.EndSilence(sim.Heartbeat(name))
 }
 
+// KubeletStopped ends a machine's kubelet with all its work. The containers run on.
+func KubeletStopped(w *sim.World, name string) {
+	host := hosts.At(w, name)
+	host.KubeletUp = false
+	hosts.Set(w, name, host)
+	w.CancelActor(KubeletOf(name))
+	w.NoteSilence(sim.Heartbeat(name))
+}
+
 // PowerOff stops everything on a machine at once, and tells nobody.
 func PowerOff(w *sim.World, name string) {
+	KubeletStopped(w, name)
 	host := hosts.At(w, name)
-	host.Powered, host.KubeletUp, host.pullsDone = false, false, 0
+	host.Powered, host.pullsDone = false, 0
 	hosts.Set(w, name, host)
 	for _, container := range containers.Values(w, name+"/") {
 		if container.Running {
@@ -82,8 +97,6 @@ func PowerOff(w *sim.World, name string) {
 	for _, key := range sandboxes.Keys(w, name+"/") {
 		StopSandbox(w, key)
 	}
-	w.CancelActor(KubeletOf(name))
-	w.NoteSilence(sim.Heartbeat(name))
 }
 
 // KubeletOf is the kubelet on a machine.
@@ -91,6 +104,9 @@ func KubeletOf(host string) model.Actor { return model.Actor{Name: model.Kubelet
 
 // Relist has the kubelet look at a Pod when it next asks the runtime what changed.
 func Relist(w *sim.World, host, podKey string) {
+	if !hosts.At(w, host).KubeletUp {
+		return
+	}
 	phase := w.Jitter(relistPeriod, "relist", host)
 	w.WakeIn(KubeletOf(host), podKey, relistPeriod-(w.Now()+phase)%relistPeriod)
 }
@@ -107,13 +123,6 @@ func (h Host) podIP(last int) string {
 
 // Facts says what is true of a machine.
 func Facts(w *sim.World, name string) model.Machine {
-	host := hosts.At(w, name)
-	facts := model.Machine{Powered: host.Powered, KubeletUp: host.KubeletUp}
-	for _, container := range containers.Scan(w, name+"/") {
-		if container.Running {
-			facts.CPU += container.program.cpu
-			facts.Memory += container.program.memory
-		}
-	}
-	return facts
+	host, usage := hosts.At(w, name), HostUsage(w, name)
+	return model.Machine{Powered: host.Powered, KubeletUp: host.KubeletUp, CPU: usage.CPU, Memory: usage.Memory}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/distribution/reference"
 	v1 "k8s.io/api/core/v1"
@@ -18,8 +19,10 @@ type Image struct {
 	// Name is the full form, such as "docker.io/library/nginx:1.27".
 	Name       string
 	Repository string
-	tag        string
-	profile    *profile
+	// Registry is the host that serves the image, such as "docker.io".
+	Registry string
+	tag      string
+	profile  *profile
 }
 
 const (
@@ -34,13 +37,13 @@ var missingTag = regexp.MustCompile(`(?i)nope|broken|typo|missing|invalid|wrong|
 var cachedImages = sim.NewTable[Image]()
 
 // ParseImage reads a container's image field.
-func ParseImage(text string) (Image, error) {
+func ParseImage(_ *sim.World, text string) (Image, error) {
 	named, err := reference.ParseNormalizedNamed(text)
 	if err != nil {
 		return Image{}, err
 	}
 	named = reference.TagNameOnly(named)
-	image := Image{Name: named.String(), Repository: named.Name(), profile: profileOf(reference.FamiliarName(named))}
+	image := Image{Name: named.String(), Repository: named.Name(), Registry: reference.Domain(named), profile: profileOf(reference.FamiliarName(named))}
 	if tagged, ok := named.(reference.Tagged); ok {
 		image.tag = tagged.Tag()
 	}
@@ -49,6 +52,12 @@ func ParseImage(text string) (Image, error) {
 
 // Size is the image's size in bytes.
 func (i Image) Size() int64 { return i.profile.size }
+
+// RunsAsRoot reports whether the image is known to name no other user.
+func (i Image) RunsAsRoot() bool { return i.profile != unknownImage && i.profile.binary != "pause" }
+
+// private reports whether a pull needs credentials.
+func (i Image) private() bool { return strings.Contains(i.Repository, "private") }
 
 func (i Image) exists() bool {
 	if i.tag == "" {
@@ -80,13 +89,14 @@ type download struct {
 }
 
 // BeginPull queues a pull behind the machine's others, and returns when it starts and when it ends.
-func BeginPull(w *sim.World, hostName string, image Image) (start, done model.Time) {
+// credentials says that the Pod has a pull secret for the image's registry.
+func BeginPull(w *sim.World, hostName string, image Image, credentials bool) (start, done model.Time) {
 	host, key := hosts.At(w, hostName), hostName+"/"+image.Name
 	start = max(w.Now(), host.pullsDone)
 	done = start + registryRoundTrip
 	earlier := downloads.At(w, key)
 	underWay := earlier.boot == host.Boots && earlier.done > w.Now()
-	if image.exists() && !HasImage(w, hostName, image) && !underWay {
+	if pullError(w, image, credentials) == nil && !HasImage(w, hostName, image) && !underWay {
 		done += model.Time(image.Size()/bytesPerMillisecond) + w.Jitter(400*model.Millisecond, "pull", key)
 		downloads.Set(w, key, download{boot: host.Boots, done: done})
 	}
@@ -96,12 +106,38 @@ func BeginPull(w *sim.World, hostName string, image Image) (start, done model.Ti
 }
 
 // FinishPull stores the image, or returns the runtime's error.
-func FinishPull(w *sim.World, host string, image Image) error {
-	if !image.exists() {
-		return fmt.Errorf("rpc error: code = NotFound desc = failed to pull and unpack image %[1]q: "+
-			"failed to resolve reference %[1]q: %[1]s: not found", image.Name)
+func FinishPull(w *sim.World, host string, image Image, credentials bool) error {
+	if err := pullError(w, image, credentials); err != nil {
+		return err
 	}
 	downloads.Delete(w, host+"/"+image.Name)
 	cachedImages.Set(w, host+"/"+image.Name, image)
+	return nil
+}
+
+// outages holds the cause of the registries being down, under the empty key.
+var outages = sim.NewTable[sim.Cause]()
+
+// SetRegistryDown makes every pull fail, or lets pulls work again.
+func SetRegistryDown(w *sim.World, down bool) {
+	if outages.Delete(w, ""); down {
+		outages.Set(w, "", w.Cause())
+	}
+}
+
+func pullError(w *sim.World, image Image, credentials bool) error {
+	failure := fmt.Sprintf("failed to pull and unpack image %[1]q: failed to resolve reference %[1]q", image.Name)
+	switch cause, down := outages.Get(w, ""); {
+	case down:
+		w.Blame(cause)
+		server := strings.Replace(image.Registry, "docker.io", "registry-1.docker.io", 1)
+		return fmt.Errorf("%s: failed to do request: Head \"https://%s/v2%s/manifests/%s\": dial tcp 203.0.113.10:443: connect: connection refused",
+			failure, server, strings.TrimPrefix(image.Repository, image.Registry), cmp.Or(image.tag, "latest"))
+	case image.private() && !credentials:
+		return fmt.Errorf("%s: pull access denied, repository does not exist or may require authorization: "+
+			"server message: insufficient_scope: authorization failed", failure)
+	case !image.exists():
+		return fmt.Errorf("rpc error: code = NotFound desc = %s: %s: not found", failure, image.Name)
+	}
 	return nil
 }

@@ -3,8 +3,6 @@ package machine
 import (
 	"slices"
 	"strings"
-
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // program is what a process runs. It is never changed, so that a process is only a position in it.
@@ -39,23 +37,6 @@ type instruction struct {
 	operand int64
 }
 
-// Launch is what the runtime is told about a container.
-type Launch struct {
-	Pod     model.Ref
-	Name    string
-	Image   Image
-	Command []string
-	Args    []string
-	// Ports are those that the manifest declares or probes.
-	Ports []int32
-	// Readiness is what the readiness probe asks, for the fault that fails it.
-	Readiness Request
-	// Finishes is set where the manifest expects the container to end by itself.
-	Finishes bool
-	// Configured is set where mounted files may change the image's ports and pages.
-	Configured bool
-}
-
 // programFor decides what a container does. What is not modelled is assumed to work, and marked.
 func programFor(launch Launch) *program {
 	profile, c := launch.Image.profile, compiler{finishes: launch.Finishes}
@@ -72,7 +53,7 @@ func programFor(launch Launch) *program {
 	case len(options) > 0 && !slices.Equal(options, profile.options):
 		c.finishes = launch.Finishes && len(launch.Ports) == 0
 		c.assume(profile.binary+" "+strings.Join(options, " "), true)
-	case launch.Configured:
+	case slices.ContainsFunc(launch.Mounts, func(m Mount) bool { return !strings.HasPrefix(m.Path, "/var/run/secrets/") }):
 		c.finishes = false
 		c.assume(launch.Image.Repository, true)
 	default:

@@ -14,11 +14,13 @@ type Sandbox struct {
 	IP string
 	// Attempt counts the Pod's sandboxes from 1.
 	Attempt int
+	// HostNetwork is set if the IP, and so the ports, are the machine's own.
+	HostNetwork bool
 }
 
 var (
 	sandboxes = sim.NewTable[Sandbox]()
-	// addresses maps the IP of each sandbox that is up to its Pod's key.
+	// addresses maps the IP of each sandbox that is up to its Pod's key, and that of each machine to its name.
 	addresses = sim.NewTable[string]()
 )
 
@@ -29,16 +31,22 @@ func PodKey(host string, uid types.UID) string { return host + "/" + string(uid)
 func SandboxOf(w *sim.World, podKey string) Sandbox { return sandboxes.At(w, podKey) }
 
 // StartSandbox gives a Pod a new sandbox with the machine's next free address. It fails when there is none.
-func StartSandbox(w *sim.World, hostName, podKey string) bool {
+// On the host's network it shares the machine's address and ports instead.
+func StartSandbox(w *sim.World, hostName, podKey string, hostNetwork bool) bool {
 	const firstIP, ipCount = 2, 253
 	host := hosts.At(w, hostName)
+	attempt := sandboxes.At(w, podKey).Attempt + 1
+	if hostNetwork {
+		sandboxes.Set(w, podKey, Sandbox{Up: true, IP: host.IP(), Attempt: attempt, HostNetwork: true})
+		return true
+	}
 	for range ipCount {
 		ip := host.podIP(firstIP + host.lastIP%ipCount)
 		host.lastIP++
 		if !addresses.Has(w, ip) {
 			hosts.Set(w, hostName, host)
 			addresses.Set(w, ip, podKey)
-			sandboxes.Set(w, podKey, Sandbox{Up: true, IP: ip, Attempt: sandboxes.At(w, podKey).Attempt + 1})
+			sandboxes.Set(w, podKey, Sandbox{Up: true, IP: ip, Attempt: attempt})
 			return true
 		}
 	}
@@ -48,27 +56,38 @@ func StartSandbox(w *sim.World, hostName, podKey string) bool {
 // StopSandbox frees a Pod's address.
 func StopSandbox(w *sim.World, podKey string) {
 	if sandbox := sandboxes.At(w, podKey); sandbox.Up {
-		addresses.Delete(w, sandbox.IP)
+		if !sandbox.HostNetwork {
+			addresses.Delete(w, sandbox.IP)
+		}
 		sandbox.Up = false
 		sandboxes.Set(w, podKey, sandbox)
 	}
 }
 
-// Forget removes every trace of a Pod, killing whatever still runs.
+// LoseSandbox is the death of a Pod's pause container, which takes the others with it (code 137).
+// The kubelet learns of it at its next relist.
+func LoseSandbox(w *sim.World, host, podKey string) {
+	for _, c := range containers.Values(w, podKey+"/") {
+		Kill(w, c)
+	}
+	StopSandbox(w, podKey)
+	Relist(w, host, podKey)
+}
+
+// Forget removes every trace of a Pod, its own volumes too, killing whatever still runs.
 func Forget(w *sim.World, podKey string) {
 	for _, container := range containers.Values(w, podKey+"/") {
 		w.Cancel(container.work())
 		containers.Delete(w, container.key())
+		usageChanged(w, container.host)
 	}
+	DropVolume(w, Volume(podKey))
 	StopSandbox(w, podKey)
 	sandboxes.Delete(w, podKey)
 }
 
 // PodsOn lists the keys of the Pods that have left anything on a machine.
 func PodsOn(w *sim.World, host string) []string { return sandboxes.Keys(w, host+"/") }
-
-// PodAt returns the key of the Pod that holds an address, and whether any does.
-func PodAt(w *sim.World, ip string) (string, bool) { return addresses.Get(w, ip) }
 
 // SandboxFacts says what really runs for a Pod.
 func SandboxFacts(w *sim.World, podKey string) model.Sandbox {

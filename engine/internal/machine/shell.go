@@ -14,8 +14,6 @@ import (
 
 const (
 	longestScript = 16 << 10
-	// longestSleep is as good as for ever.
-	longestSleep = 100 * 365 * 24 * model.Hour
 	// assumedTaskTime is how long a task that is not modelled takes.
 	assumedTaskTime = 2 * model.Second
 )
@@ -196,7 +194,7 @@ func (c *compiler) sleep(text string) bool {
 	if valid := err == nil && known && number >= 0; !valid {
 		return false
 	}
-	if length := number * float64(unit); length < float64(longestSleep) {
+	if length := number * float64(unit); length < float64(Never) {
 		c.emit(opSleep, int64(length))
 		c.emit(opStatus, 0)
 	} else {

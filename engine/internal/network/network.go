@@ -8,15 +8,12 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-// Send delivers a request to an address and returns the HTTP status, or the error that a Go client would give.
-func Send(w *sim.World, ip string, request machine.Request) (int, error) {
-	pod, reachable := machine.PodAt(w, ip)
-	if !reachable {
-		return 0, fmt.Errorf("dial tcp %s:%d: connect: no route to host", ip, request.Port)
+// Send delivers a request to an address. The answer says how long it takes, and it is for the caller to wait or give up.
+// Its error is in the words of a Go client.
+func Send(w *sim.World, ip string, request machine.Request) machine.Answer {
+	answer := machine.Serve(w, ip, request)
+	if answer.Err != nil {
+		answer.Err = fmt.Errorf("dial tcp %s:%d: connect: %w", ip, request.Port, answer.Err)
 	}
-	status, connected := machine.Serve(w, pod, request)
-	if !connected {
-		return 0, fmt.Errorf("dial tcp %s:%d: connect: connection refused", ip, request.Port)
-	}
-	return status, nil
+	return answer
 }
