@@ -11,6 +11,7 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
 	"github.com/kubestep/kubestep/engine/internal/controller/podgc"
 	"github.com/kubestep/kubestep/engine/internal/controller/protection"
+	"github.com/kubestep/kubestep/engine/internal/controller/quota"
 	"github.com/kubestep/kubestep/engine/internal/controller/replicaset"
 	"github.com/kubestep/kubestep/engine/internal/controller/tainteviction"
 	"github.com/kubestep/kubestep/engine/internal/fault"
@@ -34,6 +35,7 @@ var (
 		&disruption.Actor,
 		&namespace.Actor,
 		&protection.Actor,
+		&quota.Actor,
 	}
 
 	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})

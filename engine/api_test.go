@@ -79,7 +79,7 @@ func TestRefusalsAreTheRealOnes(t *testing.T) {
 			require.True(t, ok, "got %v", err)
 			assert.Equal(t, before, snapshot(s.Cluster()))
 
-			want, _, _ := strings.Cut(strings.TrimSpace(last.Stderr), "\n@@")
+			want := strings.TrimSuffix(last.Stderr, "\n")
 			if _, message, plain := strings.Cut(want, `"STDIN": `); plain {
 				assert.Equal(t, message, refusal.Error())
 				return

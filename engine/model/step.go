@@ -12,6 +12,7 @@ const (
 	DisruptionController = "disruption"
 	NamespaceController  = "namespace"
 	StorageProtection    = "storage-protection"
+	QuotaController      = "resource-quota"
 	Scheduler            = "scheduler"
 	APIServer            = "api-server"
 	Kubelet              = "kubelet"

@@ -37,6 +37,10 @@ func (k *Of[T]) Create(w *sim.World, object T) error {
 	if err := k.ask(k.rules.approve, w, object, k.none, object.GetName()); err != nil {
 		return err
 	}
+	bill, err := askQuotas(w, k.resource, object, nil)
+	if err != nil {
+		return k.forbidden(object.GetName(), err)
+	}
 	if k.rows.Has(w, Key(object)) {
 		return apierrors.NewAlreadyExists(k.groupResource(), object.GetName())
 	}
@@ -45,6 +49,7 @@ func (k *Of[T]) Create(w *sim.World, object T) error {
 		return k.forbidden(object.GetName(), full)
 	}
 	k.put(w, object)
+	bill.charge(w)
 	return nil
 }
 
@@ -66,7 +71,12 @@ func (k *Of[T]) admitUpdate(w *sim.World, object, old T) error {
 	if err := k.invalid(old, withoutRepeats(problems)); err != nil {
 		return err
 	}
-	return k.ask(k.rules.approve, w, object, old, old.GetName())
+	if err := k.ask(k.rules.approve, w, object, old, old.GetName()); err != nil {
+		return err
+	}
+	bill, err := askQuotas(w, k.resource, object, old)
+	bill.charge(w)
+	return k.forbidden(old.GetName(), err)
 }
 
 // fieldOf is a top-level field of an object, such as Spec. It is not valid if the kind has none.

@@ -57,7 +57,9 @@ var Claims = storedWith(core, "persistentvolumeclaims", namespaced, rules[*v1.Pe
 		return field.ErrorList(p)
 	},
 	validateUpdate: validateClaimUpdate,
-	approve:        approveResize,
+	approve: func(w *sim.World, claim, old *v1.PersistentVolumeClaim) error {
+		return cmp.Or(checkClaimLimits(w, claim), approveResize(w, claim, old))
+	},
 	validateStatus: func(claim, _ *v1.PersistentVolumeClaim) field.ErrorList {
 		var p problems
 		size := claim.Status.Capacity.Storage()

@@ -5,13 +5,13 @@ import (
 	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // Deployments roll ReplicaSets out.
@@ -27,21 +27,35 @@ var Deployments = define(apps, "deployments", namespaced, rules[*appsv1.Deployme
 	},
 	validate: validateDeployment,
 	validateUpdate: func(d, old *appsv1.Deployment) field.ErrorList {
-		return apivalidation.ValidateImmutableField(d.Spec.Selector, old.Spec.Selector, field.NewPath("spec", "selector"))
+		return sameSelector(d.Spec.Selector, old.Spec.Selector)
 	},
+	validateStatus: func(d, _ *appsv1.Deployment) field.ErrorList {
+		var p problems
+		s := d.Status
+		parts := []counter{{"updatedReplicas", s.UpdatedReplicas}, {"readyReplicas", s.ReadyReplicas}, {"availableReplicas", s.AvailableReplicas}}
+		notNegative(&p, statusPath.Child("observedGeneration"), s.ObservedGeneration)
+		p.counters(counter{"replicas", s.Replicas})
+		p.counters(append(parts, counter{"unavailableReplicas", s.UnavailableReplicas})...)
+		notNegativeIfSet(&p, statusPath.Child("collisionCount"), s.CollisionCount)
+		p.partsOf(s.Replicas, parts)
+		p.availableAreReady(s.AvailableReplicas, s.ReadyReplicas, "readyReplicas")
+		return field.ErrorList(p)
+	},
+	warn: whenSpecChanges(func(c *cautions, d *appsv1.Deployment, created bool) {
+		if created {
+			c.hostname(d.Name, inPodNames)
+		}
+		c.template(&d.Spec.Template, templatePath)
+	}),
 	unsimulated: func(d *appsv1.Deployment) []string {
 		return unsimulatedInPod(&d.Spec.Template.Spec, "spec.template.spec")
 	},
-	columns: []column[*appsv1.Deployment]{
-		nameColumn[*appsv1.Deployment](),
-		{name: "Ready", cell: func(d *appsv1.Deployment, _ model.Time) any {
-			return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas)
-		}},
-		{name: "Up-to-date", cell: func(d *appsv1.Deployment, _ model.Time) any { return d.Status.UpdatedReplicas }},
-		{name: "Available", cell: func(d *appsv1.Deployment, _ model.Time) any { return d.Status.AvailableReplicas }},
-		ageColumn[*appsv1.Deployment](),
-		{name: "Images", wide: true, cell: func(d *appsv1.Deployment, _ model.Time) any { return Images(&d.Spec.Template.Spec) }},
-	},
+	columns: workloadColumns(func(d *appsv1.Deployment) *v1.PodSpec { return &d.Spec.Template.Spec },
+		shown("Ready", func(d *appsv1.Deployment) any { return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas) }),
+		shown("Up-to-date", func(d *appsv1.Deployment) any { return d.Status.UpdatedReplicas }),
+		shown("Available", func(d *appsv1.Deployment) any { return d.Status.AvailableReplicas }),
+		shownWide("Selector", func(d *appsv1.Deployment) any { return metav1.FormatLabelSelector(d.Spec.Selector) }),
+	),
 }, "deploy")
 
 func defaultDeployment(d *appsv1.Deployment) {
@@ -60,13 +74,14 @@ func defaultDeployment(d *appsv1.Deployment) {
 
 func validateDeployment(d *appsv1.Deployment) field.ErrorList {
 	var p problems
-	spec := field.NewPath("spec")
-	p.replicated(*d.Spec.Replicas, d.Spec.Selector, &d.Spec.Template)
-	p.strategy(d.Spec.Strategy, spec.Child("strategy"))
-	notNegative(&p, spec.Child("minReadySeconds"), d.Spec.MinReadySeconds)
-	notNegative(&p, spec.Child("revisionHistoryLimit"), *d.Spec.RevisionHistoryLimit)
+	notNegative(&p, specPath.Child("replicas"), *d.Spec.Replicas)
+	p.replicated(d.Spec.Selector, &d.Spec.Template)
+	p.strategy(d.Spec.Strategy, specPath.Child("strategy"))
+	notNegative(&p, specPath.Child("minReadySeconds"), d.Spec.MinReadySeconds)
+	notNegative(&p, specPath.Child("revisionHistoryLimit"), *d.Spec.RevisionHistoryLimit)
+	notNegative(&p, specPath.Child("progressDeadlineSeconds"), *d.Spec.ProgressDeadlineSeconds)
 	if deadline := *d.Spec.ProgressDeadlineSeconds; deadline <= d.Spec.MinReadySeconds {
-		p.add(field.Invalid(spec.Child("progressDeadlineSeconds"), deadline, "must be greater than minReadySeconds"))
+		p.add(field.Invalid(specPath.Child("progressDeadlineSeconds"), deadline, "must be greater than minReadySeconds"))
 	}
 	return field.ErrorList(p)
 }
@@ -85,11 +100,9 @@ func (p *problems) strategy(strategy appsv1.DeploymentStrategy, path *field.Path
 		if unavailable == 0 && surge == 0 {
 			p.add(field.Invalid(at.Child("maxUnavailable"), limit, "may not be 0 when `maxSurge` is 0"))
 		}
-		if limit.Type == intstr.String && unavailable > 100 {
-			p.add(field.Invalid(at.Child("maxUnavailable"), limit, "must not be greater than 100%"))
-		}
+		p.atMostAll(limit, at.Child("maxUnavailable"))
 	default:
-		p.add(field.NotSupported(path, strategy, []appsv1.DeploymentStrategyType{
+		p.add(field.NotSupported(path, internalForm(strategy), []appsv1.DeploymentStrategyType{
 			appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType,
 		}))
 	}
@@ -104,4 +117,9 @@ func (p *problems) countOrPercent(value intstr.IntOrString, path *field.Path) in
 	}
 	number, _ := intstr.GetScaledValueFromIntOrPercent(&value, 100, false)
 	return number
+}
+
+func (p *problems) atMostAll(value intstr.IntOrString, path *field.Path) {
+	percent, _ := intstr.GetScaledValueFromIntOrPercent(&value, 100, false)
+	p.invalidIf(value.Type == intstr.String && percent > 100, path, value, "must not be greater than 100%")
 }

@@ -96,11 +96,7 @@ func validatePersistentVolume(pv *v1.PersistentVolume) field.ErrorList {
 	oneOf(&p, path.Child("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy,
 		v1.PersistentVolumeReclaimDelete, v1.PersistentVolumeReclaimRecycle, v1.PersistentVolumeReclaimRetain)
 	if at := path.Child("nodeAffinity", "required"); spec.NodeAffinity != nil && p.requireBecause(at, spec.NodeAffinity.Required != nil, "must specify required node constraints") {
-		terms := spec.NodeAffinity.Required.NodeSelectorTerms
-		p.requireBecause(at.Child("nodeSelectorTerms"), len(terms) > 0, "must have at least one node selector term")
-		for i, term := range terms {
-			p.nodeSelectorTerm(term, at.Child("nodeSelectorTerms").Index(i))
-		}
+		p.nodeSelector(spec.NodeAffinity.Required, at)
 	}
 	p.persistentSource(spec, path)
 	p.forbidIf(spec.HostPath != nil && strings.Trim(spec.HostPath.Path, "/.") == "" && spec.PersistentVolumeReclaimPolicy == v1.PersistentVolumeReclaimRecycle,
@@ -132,23 +128,14 @@ func (p *problems) persistentSource(spec *v1.PersistentVolumeSpec, path *field.P
 		return
 	}
 	at := path.Child(names[0])
-	localPath := func(location string) {
-		if p.require(at.Child("path"), location != "") {
-			p.invalidIf(slices.Contains(strings.Split(location, "/"), ".."), at.Child("path"), location, "must not contain '..'")
-		}
-	}
 	switch names[0] {
 	case "hostPath":
-		localPath(spec.HostPath.Path)
-		supportedIfSet(p, at.Child("type"), spec.HostPath.Type, v1.HostPathUnset, v1.HostPathBlockDev, v1.HostPathCharDev,
-			v1.HostPathDirectory, v1.HostPathDirectoryOrCreate, v1.HostPathFile, v1.HostPathFileOrCreate, v1.HostPathSocket)
+		p.hostPath(spec.HostPath, at)
 	case "local":
-		localPath(spec.Local.Path)
+		p.placeOnHost(spec.Local.Path, at.Child("path"))
 		p.requireBecause(path.Child("nodeAffinity"), spec.NodeAffinity != nil, "Local volume requires node affinity")
 	case "nfs":
-		p.require(at.Child("server"), spec.NFS.Server != "")
-		p.require(at.Child("path"), spec.NFS.Path != "")
-		p.invalidIf(!strings.HasPrefix(spec.NFS.Path, "/"), at.Child("path"), spec.NFS.Path, "must be an absolute path")
+		p.nfs(spec.NFS, at)
 	case "csi":
 		p.require(at.Child("driver"), spec.CSI.Driver != "")
 		p.invalid(at.Child("driver"), spec.CSI.Driver, validation.IsDNS1123Subdomain(strings.ToLower(spec.CSI.Driver)))
@@ -173,15 +160,6 @@ func validatePersistentVolumeUpdate(pv, old *v1.PersistentVolume) field.ErrorLis
 	p.invalidIf(old.Spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(pv.Spec.NodeAffinity, old.Spec.NodeAffinity),
 		field.NewPath("nodeAffinity"), internalForm(pv.Spec.NodeAffinity), "field is immutable, except for updating from beta label to GA")
 	return field.ErrorList(p)
-}
-
-var removedVolumePlugins = map[string]string{
-	"cephfs":               "deprecated in v1.28, non-functional in v1.31+",
-	"rbd":                  "deprecated in v1.28, non-functional in v1.31+",
-	"glusterfs":            "deprecated in v1.25, non-functional in v1.26+",
-	"storageos":            "deprecated in v1.22, non-functional in v1.25+",
-	"scaleIO":              "deprecated in v1.16, non-functional in v1.22+",
-	"photonPersistentDisk": "deprecated in v1.11, non-functional in v1.16+",
 }
 
 func persistentVolumeWarnings(pv, _ *v1.PersistentVolume) []string {

@@ -1,12 +1,12 @@
 package api
 
 import (
-	"iter"
 	"slices"
+	"strconv"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/kubectl/pkg/util/qos"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -19,13 +19,30 @@ var Pods = define(core, "pods", namespaced, rules[*v1.Pod]{
 	admit:          admitPod,
 	prepare:        preparePod,
 	approve:        approvePod,
-	validate:       func(pod *v1.Pod) field.ErrorList { return validatePodSpec(&pod.Spec, field.NewPath("spec")) },
+	validate:       validatePod,
 	validateUpdate: validatePodUpdate,
+	validateStatus: validatePodStatus,
+	warn:           warnOfPod,
 	generations:    true,
 	grace:          podGrace,
 	unsimulated:    func(pod *v1.Pod) []string { return unsimulatedInPod(&pod.Spec, "spec") },
+	fields:         podFields,
 	columns:        podColumns,
 }, "po")
+
+func podFields(pod *v1.Pod) fields.Set {
+	return fields.Set{
+		"spec.nodeName":            pod.Spec.NodeName,
+		"spec.restartPolicy":       string(pod.Spec.RestartPolicy),
+		"spec.schedulerName":       pod.Spec.SchedulerName,
+		"spec.serviceAccountName":  pod.Spec.ServiceAccountName,
+		"spec.hostNetwork":         strconv.FormatBool(pod.Spec.HostNetwork),
+		"status.phase":             string(pod.Status.Phase),
+		"status.podIP":             pod.Status.PodIP,
+		"status.podIPs":            "",
+		"status.nominatedNodeName": pod.Status.NominatedNodeName,
+	}
+}
 
 // longestWait, a century in seconds, keeps deadlines within what a timestamp can hold.
 const longestWait = 100 * 365 * 24 * 60 * 60
@@ -42,6 +59,7 @@ func preparePod(w *sim.World, pod, old *v1.Pod) error {
 			Reason: v1.PodReasonSchedulingGated, Message: "Scheduling is blocked due to non-empty scheduling gates",
 		}}
 	}
+	copyAppArmorAnnotations(pod)
 	for _, term := range affinityTerms(pod.Spec.Affinity, nil) {
 		narrow(term.LabelSelector, term.MatchLabelKeys, metav1.LabelSelectorOpIn, pod.Labels)
 		narrow(term.LabelSelector, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn, pod.Labels)
@@ -60,37 +78,6 @@ func narrow(selector *metav1.LabelSelector, keys []string, operator metav1.Label
 		}
 	}
 }
-
-// affinityTerms visits the terms of Pod affinity and anti-affinity, each with its path below that of the affinity.
-func affinityTerms(affinity *v1.Affinity, path *field.Path) iter.Seq2[*field.Path, *v1.PodAffinityTerm] {
-	return func(yield func(*field.Path, *v1.PodAffinityTerm) bool) {
-		if affinity == nil {
-			return
-		}
-		for i, rules := range []*v1.PodAffinity{affinity.PodAffinity, (*v1.PodAffinity)(affinity.PodAntiAffinity)} {
-			if rules == nil {
-				continue
-			}
-			at := path.Child([]string{"podAffinity", "podAntiAffinity"}[i])
-			for j := range rules.RequiredDuringSchedulingIgnoredDuringExecution {
-				if !yield(at.Child(requiredTerms).Index(j), &rules.RequiredDuringSchedulingIgnoredDuringExecution[j]) {
-					return
-				}
-			}
-			for j := range rules.PreferredDuringSchedulingIgnoredDuringExecution {
-				term := &rules.PreferredDuringSchedulingIgnoredDuringExecution[j].PodAffinityTerm
-				if !yield(at.Child(preferredTerms).Index(j).Child("podAffinityTerm"), term) {
-					return
-				}
-			}
-		}
-	}
-}
-
-const (
-	requiredTerms  = "requiredDuringSchedulingIgnoredDuringExecution"
-	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
-)
 
 // podGrace is zero for a Pod that has nothing running to stop.
 func podGrace(pod *v1.Pod, requested *int64) int64 {

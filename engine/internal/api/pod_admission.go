@@ -41,6 +41,7 @@ func admitPod(w *sim.World, pod, old *v1.Pod) error {
 		tolerateLostNodes(&pod.Spec)
 		return nil
 	}
+	applyLimitDefaults(w, pod)
 	if err := admitServiceAccount(w, pod); err != nil {
 		return err
 	}
@@ -55,6 +56,9 @@ func admitPod(w *sim.World, pod, old *v1.Pod) error {
 func approvePod(w *sim.World, pod, old *v1.Pod) error {
 	if old != nil {
 		return nil
+	}
+	if err := checkPodLimits(w, pod); err != nil {
+		return err
 	}
 	return checkOverhead(w, &pod.Spec)
 }

@@ -10,17 +10,30 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-var podColumns = []column[*v1.Pod]{
-	nameColumn[*v1.Pod](),
-	{name: "Ready", cell: func(pod *v1.Pod, _ model.Time) any {
+var podColumns = betweenNameAndAge(
+	shown("Ready", func(pod *v1.Pod) any {
 		summary := Summarize(pod)
 		return fmt.Sprintf("%d/%d", summary.Ready, summary.Total)
-	}},
-	{name: "Status", cell: func(pod *v1.Pod, _ model.Time) any { return Summarize(pod).Status }},
-	{name: "Restarts", cell: restartsCell},
-	ageColumn[*v1.Pod](),
-	{name: "IP", wide: true, cell: func(pod *v1.Pod, _ model.Time) any { return orNone(pod.Status.PodIP) }},
-	{name: "Node", wide: true, cell: func(pod *v1.Pod, _ model.Time) any { return orNone(pod.Spec.NodeName) }},
+	}),
+	shown("Status", func(pod *v1.Pod) any { return Summarize(pod).Status }),
+	column[*v1.Pod]{name: "Restarts", cell: restartsCell},
+	shownWide("IP", func(pod *v1.Pod) any { return orNone(pod.Status.PodIP) }),
+	shownWide("Node", func(pod *v1.Pod) any { return orNone(pod.Spec.NodeName) }),
+	shownWide("Nominated Node", func(pod *v1.Pod) any { return orNone(pod.Status.NominatedNodeName) }),
+	shownWide("Readiness Gates", readinessGatesCell),
+)
+
+func readinessGatesCell(pod *v1.Pod) any {
+	if len(pod.Spec.ReadinessGates) == 0 {
+		return "<none>"
+	}
+	open := 0
+	for _, gate := range pod.Spec.ReadinessGates {
+		if condition := PodCondition(pod.Status.Conditions, gate.ConditionType); condition != nil && condition.Status == v1.ConditionTrue {
+			open++
+		}
+	}
+	return fmt.Sprintf("%d/%d", open, len(pod.Spec.ReadinessGates))
 }
 
 func restartsCell(pod *v1.Pod, now model.Time) any {
@@ -46,6 +59,9 @@ func Summarize(pod *v1.Pod) model.PodSummary {
 		if IsSidecar(&pod.Spec.InitContainers[i]) {
 			summary.Total++
 		}
+	}
+	if scheduled := PodCondition(pod.Status.Conditions, v1.PodScheduled); scheduled != nil && scheduled.Reason == v1.PodReasonSchedulingGated {
+		summary.Status = scheduled.Reason
 	}
 	initWord, initRestarts := summarizeInit(pod, &summary)
 	initialized := PodCondition(pod.Status.Conditions, v1.PodInitialized)
@@ -79,8 +95,8 @@ func summarizeInit(pod *v1.Pod, summary *model.PodSummary) (word string, restart
 				summary.Ready++
 			}
 		case state.Terminated != nil:
-			return state.Terminated.Reason, restarts
-		case state.Waiting != nil && state.Waiting.Reason != "PodInitializing":
+			return endWord(state.Terminated), restarts
+		case state.Waiting != nil && state.Waiting.Reason != "" && state.Waiting.Reason != "PodInitializing":
 			return state.Waiting.Reason, restarts
 		default:
 			return fmt.Sprintf("%d/%d", i, len(pod.Spec.InitContainers)), restarts
@@ -98,8 +114,8 @@ func summarizeContainers(pod *v1.Pod, summary *model.PodSummary) {
 		case state.Waiting != nil:
 			word = cmp.Or(word, state.Waiting.Reason)
 		case state.Terminated != nil:
-			word = cmp.Or(word, state.Terminated.Reason)
-		case status.Ready:
+			word = cmp.Or(word, endWord(state.Terminated))
+		case status.Ready && state.Running != nil:
 			serving = true
 			summary.Ready++
 		}
@@ -111,4 +127,15 @@ func summarizeContainers(pod *v1.Pod, summary *model.PodSummary) {
 		}
 	}
 	summary.Status = cmp.Or(word, summary.Status)
+}
+
+func endWord(end *v1.ContainerStateTerminated) string {
+	switch {
+	case end.Reason != "":
+		return end.Reason
+	case end.Signal != 0:
+		return fmt.Sprint("Signal:", end.Signal)
+	default:
+		return fmt.Sprint("ExitCode:", end.ExitCode)
+	}
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 )
@@ -22,7 +21,12 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 	note(spec.ActiveDeadlineSeconds != nil, "activeDeadlineSeconds")
 	note(spec.HostNetwork, "hostNetwork")
 	note(spec.SecurityContext.RunAsNonRoot != nil, "securityContext.runAsNonRoot")
-	note(slices.ContainsFunc(spec.Volumes, func(v v1.Volume) bool { return !strings.HasPrefix(v.Name, tokenVolumePrefix) }), "volumes")
+	note(len(spec.SecurityContext.Sysctls) > 0, "securityContext.sysctls")
+	note(spec.OS != nil && spec.OS.Name != v1.Linux, "os")
+	note(spec.Resources != nil && len(spec.Resources.Limits) > 0, "resources.limits")
+	note(spec.DNSConfig != nil, "dnsConfig")
+	note(len(spec.HostAliases) > 0, "hostAliases")
+	note(slices.ContainsFunc(spec.Volumes, func(v v1.Volume) bool { return !isTokenVolume(v) }), "volumes")
 
 	for group, list := range map[string][]v1.Container{"initContainers": spec.InitContainers, "containers": spec.Containers} {
 		for i, c := range list {
@@ -32,6 +36,7 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 			note(slices.ContainsFunc(c.Env, func(e v1.EnvVar) bool { return e.ValueFrom != nil }), at+"env[].valueFrom")
 			note(len(c.Resources.Limits) > 0, at+"resources.limits")
 			note(c.SecurityContext != nil && c.SecurityContext.RunAsNonRoot != nil, at+"securityContext.runAsNonRoot")
+			note(c.SecurityContext != nil && isTrue(c.SecurityContext.ReadOnlyRootFilesystem), at+"securityContext.readOnlyRootFilesystem")
 			for name, probe := range map[string]*v1.Probe{"startup": c.StartupProbe, "readiness": c.ReadinessProbe, "liveness": c.LivenessProbe} {
 				note(probe != nil && probe.Exec != nil, at+name+"Probe.exec.command")
 			}

@@ -1,182 +1,178 @@
 package api
 
 import (
+	"fmt"
+	"maps"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-func validatePodSpec(spec *v1.PodSpec, path *field.Path) field.ErrorList {
+// isNew reports whether an object under validation is being created.
+func isNew(object metav1.Object) bool { return object.GetResourceVersion() == "" }
+
+func validatePod(pod *v1.Pod) field.ErrorList {
 	var p problems
-	volumes := map[string]bool{}
-	for i, volume := range spec.Volumes {
-		at := path.Child("volumes").Index(i).Child("name")
-		if p.require(at, volume.Name != "") {
-			p.invalid(at, volume.Name, validation.IsDNS1123Label(volume.Name))
-			p.unique(at, volume.Name, volumes)
+	spec, path := &pod.Spec, field.NewPath("spec")
+	p.podAnnotations(pod.Annotations, spec, field.NewPath("metadata", "annotations"))
+	p.podSpec(spec, path)
+	for at, c := range containersAt(spec, path) {
+		if c.Image != strings.TrimSpace(c.Image) {
+			p.add(field.Invalid(at.Child("image"), c.Image, "must not have leading or trailing whitespace"))
 		}
 	}
-	names := map[string]bool{}
-	p.require(path.Child("containers"), len(spec.Containers) > 0)
-	for i := range spec.Containers {
-		p.container(&spec.Containers[i], path.Child("containers").Index(i), names, volumes)
-		p.probes(&spec.Containers[i], path.Child("containers").Index(i), true)
+	if isNew(pod) && len(spec.EphemeralContainers) > 0 {
+		p.add(field.Forbidden(path.Child("ephemeralContainers"), "cannot be set on create"))
 	}
-	for i := range spec.InitContainers {
-		container := &spec.InitContainers[i]
-		p.container(container, path.Child("initContainers").Index(i), names, volumes)
-		p.probes(container, path.Child("initContainers").Index(i), IsSidecar(container))
+	if isNew(pod) && spec.NodeName != "" && len(spec.SchedulingGates) > 0 {
+		p.add(field.Forbidden(path.Child("nodeName"), "cannot be set until all schedulingGates have been cleared"))
 	}
-	oneOf(&p, path.Child("restartPolicy"), spec.RestartPolicy, v1.RestartPolicyAlways, v1.RestartPolicyOnFailure, v1.RestartPolicyNever)
-	oneOf(&p, path.Child("dnsPolicy"), spec.DNSPolicy, v1.DNSClusterFirstWithHostNet, v1.DNSClusterFirst, v1.DNSDefault, v1.DNSNone)
+	return field.ErrorList(p)
+}
+
+func (p *problems) podAnnotations(annotations map[string]string, spec *v1.PodSpec, path *field.Path) {
+	if value, mirror := annotations[v1.MirrorPodAnnotationKey]; mirror && spec.NodeName == "" {
+		p.add(field.Invalid(path.Key(v1.MirrorPodAnnotationKey), value, "must set spec.nodeName if mirror pod annotation is set"))
+	}
+	if cost, set := annotations[v1.PodDeletionCost]; set {
+		if _, err := strconv.ParseInt(cost, 10, 32); err != nil || cost[0] == '+' || cost[0] == '0' && cost != "0" {
+			p.add(field.Invalid(path.Key(v1.PodDeletionCost), cost, "must be a 32bit integer"))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		name, isAppArmor := strings.CutPrefix(key, v1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix)
+		if !isAppArmor {
+			continue
+		}
+		if !hasContainer(spec, name) {
+			p.add(field.Invalid(path.Key(key), name, "container not found"))
+		}
+		if value := annotations[key]; value != "" && annotatedAppArmor(value) == nil {
+			p.add(field.Invalid(path.Key(key), value, fmt.Sprintf("invalid AppArmor profile name: %q", value)))
+		}
+	}
+}
+
+func (p *problems) podSpec(spec *v1.PodSpec, path *field.Path) {
+	scope := podScope{spec: spec, names: map[string]bool{}}
+	scope.volumes = p.volumes(spec.Volumes, path.Child("volumes"))
+	scope.claims = p.resourceClaims(spec.ResourceClaims, path.Child("resourceClaims"))
+	p.containers(scope, path)
+	if spec.Resources != nil {
+		p.podResources(spec, path)
+	}
+	if spec.HostNetwork {
+		p.hostNetworkPorts(spec.Containers, path.Child("containers"))
+	}
+	oneOf(p, path.Child("restartPolicy"), spec.RestartPolicy, v1.RestartPolicyAlways, v1.RestartPolicyOnFailure, v1.RestartPolicyNever)
+	oneOf(p, path.Child("dnsPolicy"), spec.DNSPolicy, v1.DNSClusterFirstWithHostNet, v1.DNSClusterFirst, v1.DNSDefault, v1.DNSNone)
 	p.addSorted(metavalidation.ValidateLabels(spec.NodeSelector, path.Child("nodeSelector")))
+	p.podSecurity(spec, path.Child("securityContext"))
 	p.affinity(spec.Affinity, path.Child("affinity"))
-	for i, constraint := range spec.TopologySpreadConstraints {
-		p.spreadConstraint(constraint, path.Child("topologySpreadConstraints").Index(i))
+	p.dns(spec, path.Child("dnsConfig"))
+	p.gates(spec, path)
+	p.spreadConstraints(spec.TopologySpreadConstraints, path.Child("topologySpreadConstraints"))
+	p.hostNamespaces(spec, path)
+	p.ifNamed(path, "serviceAccountName", spec.ServiceAccountName, validation.IsDNS1123Subdomain)
+	p.ifNamed(path, "nodeName", spec.NodeName, validation.IsDNS1123Subdomain)
+	if deadline := spec.ActiveDeadlineSeconds; deadline != nil && (*deadline < 1 || *deadline > math.MaxInt32) {
+		p.add(field.Invalid(path.Child("activeDeadlineSeconds"), *deadline, validation.InclusiveRangeError(1, math.MaxInt32)))
 	}
-	if spec.NodeName != "" {
-		p.invalid(path.Child("nodeName"), spec.NodeName, validation.IsDNS1123Subdomain(spec.NodeName))
-	}
+	p.ifNamed(path, "hostname", spec.Hostname, validation.IsDNS1123Label)
+	p.ifNamed(path, "subdomain", spec.Subdomain, validation.IsDNS1123Label)
 	for i, toleration := range spec.Tolerations {
 		p.toleration(toleration, path.Child("tolerations").Index(i))
 	}
-	return field.ErrorList(p)
-}
-
-func (p *problems) toleration(t v1.Toleration, path *field.Path) {
-	if t.Key != "" {
-		p.add(metavalidation.ValidateLabelName(t.Key, path.Child("key"))...)
-	} else if t.Operator != v1.TolerationOpExists {
-		p.add(field.Invalid(path.Child("operator"), t.Operator,
-			"operator must be Exists when `key` is empty, which means \"match all values and all keys\""))
+	for i, alias := range spec.HostAliases {
+		at := path.Child("hostAliases").Index(i)
+		p.add(validation.IsValidIPForLegacyField(at.Child("ip"), alias.IP, false, nil)...)
+		for j, name := range alias.Hostnames {
+			p.invalid(at.Child("hostnames").Index(j), name, validation.IsDNS1123Subdomain(name))
+		}
 	}
-	if t.TolerationSeconds != nil && t.Effect != v1.TaintEffectNoExecute {
-		p.add(field.Invalid(path.Child("effect"), t.Effect, "effect must be 'NoExecute' when `tolerationSeconds` is set"))
+	p.ifNamed(path, "priorityClassName", spec.PriorityClassName, validation.IsDNS1123Subdomain)
+	if name := spec.RuntimeClassName; name != nil {
+		p.invalid(path.Child("runtimeClassName"), *name, validation.IsDNS1123Subdomain(*name))
 	}
-	if t.Operator == v1.TolerationOpExists && t.Value != "" {
-		p.add(field.Invalid(path.Child("operator"), t.Value, "value must be empty when `operator` is 'Exists'"))
-	} else if t.Operator != "" {
-		oneOf(p, path.Child("operator"), t.Operator, v1.TolerationOpEqual, v1.TolerationOpExists)
+	p.preemptionPolicy(spec.PreemptionPolicy, path.Child("preemptionPolicy"))
+	if spec.Overhead != nil {
+		p.resources(v1.ResourceRequirements{Limits: spec.Overhead}, path.Child("overhead"))
 	}
-	if t.Effect != "" {
-		p.taintEffect(t.Effect, path.Child("effect"))
+	if spec.OS != nil && p.require(path.Child("os", "name"), spec.OS.Name != "") {
+		oneOf(p, path.Child("os"), spec.OS.Name, v1.Linux, v1.Windows)
+		p.fitsSystem(spec, path)
 	}
 }
 
-func (p *problems) taintEffect(effect v1.TaintEffect, path *field.Path) {
-	oneOf(p, path, effect, v1.TaintEffectNoSchedule, v1.TaintEffectPreferNoSchedule, v1.TaintEffectNoExecute)
+// ifNamed checks a name that may be left out.
+func (p *problems) ifNamed(parent *field.Path, child, name string, check func(string) []string) {
+	if name != "" {
+		p.invalid(parent.Child(child), name, check(name))
+	}
 }
 
-func (p *problems) spreadConstraint(c v1.TopologySpreadConstraint, path *field.Path) {
-	if c.MaxSkew <= 0 {
-		p.add(field.Invalid(path.Child("maxSkew"), c.MaxSkew, "must be greater than zero"))
+func (p *problems) hostNetworkPorts(containers []v1.Container, list *field.Path) {
+	for i := range containers {
+		for j, port := range containers[i].Ports {
+			if port.HostPort != 0 && port.HostPort != port.ContainerPort {
+				p.add(field.Invalid(list.Index(i).Child("ports").Index(j).Child("hostPort"), port.HostPort,
+					"must match `containerPort` when `hostNetwork` is true"))
+			}
+		}
 	}
-	if c.TopologyKey == "" {
-		p.add(field.Required(path.Child("topologyKey"), "can not be empty"))
-	}
-	oneOf(p, path.Child("whenUnsatisfiable"), c.WhenUnsatisfiable, v1.DoNotSchedule, v1.ScheduleAnyway)
-	p.addSorted(metavalidation.ValidateLabelSelector(c.LabelSelector, metavalidation.LabelSelectorValidationOptions{}, path.Child("labelSelector")))
 }
 
-func (p *problems) affinity(affinity *v1.Affinity, path *field.Path) {
-	if affinity == nil {
+func (p *problems) gates(spec *v1.PodSpec, path *field.Path) {
+	for i, gate := range spec.ReadinessGates {
+		name := string(gate.ConditionType)
+		p.invalid(path.Child("readinessGates").Index(i).Child("conditionType"), name, validation.IsQualifiedName(name))
+	}
+	seen := map[string]bool{}
+	for i, gate := range spec.SchedulingGates {
+		at := path.Child("schedulingGates").Index(i)
+		p.invalid(at, gate.Name, validation.IsQualifiedName(gate.Name))
+		p.unique(at, gate.Name, seen)
+	}
+}
+
+func (p *problems) dns(spec *v1.PodSpec, path *field.Path) {
+	const mostServers, mostSearches = 3, 32
+	config := spec.DNSConfig
+	switch alone := spec.DNSPolicy == v1.DNSNone; {
+	case alone && config == nil:
+		p.add(field.Required(path, "must provide `dnsConfig` when `dnsPolicy` is None"))
+		return
+	case config == nil:
+		return
+	case alone && len(config.Nameservers) == 0:
+		p.add(field.Required(path.Child("nameservers"), "must provide at least one DNS nameserver when `dnsPolicy` is None"))
 		return
 	}
-	if affinity.NodeAffinity != nil {
-		p.nodeAffinity(affinity.NodeAffinity, path.Child("nodeAffinity"))
+	if len(config.Nameservers) > mostServers {
+		p.add(field.Invalid(path.Child("nameservers"), config.Nameservers, fmt.Sprintf("must not have more than %d nameservers", mostServers)))
 	}
-	if affinity.PodAffinity != nil {
-		p.affinityTerms(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, path.Child("podAffinity"))
+	for i, server := range config.Nameservers {
+		p.add(validation.IsValidIPForLegacyField(path.Child("nameservers").Index(i), server, false, nil)...)
 	}
-	if affinity.PodAntiAffinity != nil {
-		p.affinityTerms(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, path.Child("podAntiAffinity"))
+	if len(config.Searches) > mostSearches {
+		p.add(field.Invalid(path.Child("searches"), config.Searches, fmt.Sprintf("must not have more than %d search paths", mostSearches)))
 	}
-}
-
-func (p *problems) affinityTerms(terms []v1.PodAffinityTerm, path *field.Path) {
-	for i, term := range terms {
-		at := path.Child("requiredDuringSchedulingIgnoredDuringExecution").Index(i).Child("topologyKey")
-		if term.TopologyKey == "" {
-			p.add(field.Required(at, "can not be empty"))
-		}
-		p.add(metavalidation.ValidateLabelName(term.TopologyKey, at)...)
-	}
-}
-
-func (p *problems) nodeAffinity(affinity *v1.NodeAffinity, path *field.Path) {
-	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
-		at := path.Child("requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms")
-		if len(required.NodeSelectorTerms) == 0 {
-			p.add(field.Required(at, "must have at least one node selector term"))
-		}
-		for i, term := range required.NodeSelectorTerms {
-			p.nodeSelectorTerm(term, at.Index(i))
+	for i, search := range config.Searches {
+		if search != "." {
+			search = strings.TrimSuffix(search, ".")
+			p.invalid(path.Child("searches").Index(i), search, validation.IsDNS1123SubdomainWithUnderscore(search))
 		}
 	}
-	for i, preferred := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
-		at := path.Child("preferredDuringSchedulingIgnoredDuringExecution").Index(i)
-		if preferred.Weight < 1 || preferred.Weight > 100 {
-			p.add(field.Invalid(at.Child("weight"), preferred.Weight, "must be in the range 1-100"))
-		}
-		p.nodeSelectorTerm(preferred.Preference, at.Child("preference"))
-	}
-}
-
-func (p *problems) nodeSelectorTerm(term v1.NodeSelectorTerm, path *field.Path) {
-	for i, rule := range term.MatchExpressions {
-		at := path.Child("matchExpressions").Index(i)
-		switch rule.Operator {
-		case v1.NodeSelectorOpIn, v1.NodeSelectorOpNotIn:
-			if len(rule.Values) == 0 {
-				p.add(field.Required(at.Child("values"), "must be specified when `operator` is 'In' or 'NotIn'"))
-			}
-		case v1.NodeSelectorOpExists, v1.NodeSelectorOpDoesNotExist:
-			if len(rule.Values) > 0 {
-				p.add(field.Forbidden(at.Child("values"), "may not be specified when `operator` is 'Exists' or 'DoesNotExist'"))
-			}
-		case v1.NodeSelectorOpGt, v1.NodeSelectorOpLt:
-			if len(rule.Values) != 1 {
-				p.add(field.Required(at.Child("values"), "must be specified single value when `operator` is 'Lt' or 'Gt'"))
-			}
-		default:
-			p.add(field.Invalid(at.Child("operator"), rule.Operator, "not a valid selector operator"))
-		}
-		p.add(metavalidation.ValidateLabelName(rule.Key, at.Child("key"))...)
-	}
-}
-
-const immutablePodFields = "pod updates may not change fields other than `spec.containers[*].image`," +
-	"`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations)," +
-	"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"
-
-func validatePodUpdate(pod, old *v1.Pod) field.ErrorList {
-	path := field.NewPath("spec")
-	const resized = "pod updates may not add or remove containers"
-	if len(pod.Spec.Containers) != len(old.Spec.Containers) {
-		return field.ErrorList{field.Forbidden(path.Child("containers"), resized)}
-	}
-	if len(pod.Spec.InitContainers) != len(old.Spec.InitContainers) {
-		return field.ErrorList{field.Forbidden(path.Child("initContainers"), resized)}
-	}
-	var p problems
-	for _, kept := range old.Spec.Tolerations {
-		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t v1.Toleration) bool { return t.MatchToleration(&kept) }) {
-			p.add(field.Forbidden(path.Child("tolerations"), "existing toleration can not be modified except its tolerationSeconds"))
-			break
+	for i, option := range config.Options {
+		if option.Name == "" {
+			p.add(field.Required(path.Child("options").Index(i), "must not be empty"))
 		}
 	}
-	rest := pod.Spec.DeepCopy()
-	rest.Tolerations, rest.ActiveDeadlineSeconds, rest.SchedulingGates = old.Spec.Tolerations, old.Spec.ActiveDeadlineSeconds, old.Spec.SchedulingGates
-	oldContainers := slices.Collect(containersOf(&old.Spec))
-	for i, container := range slices.Collect(containersOf(rest)) {
-		container.Image = oldContainers[i].Image
-	}
-	if !equality.Semantic.DeepEqual(*rest, old.Spec) {
-		p.add(field.Forbidden(path, immutablePodFields))
-	}
-	return field.ErrorList(p)
 }

@@ -1,17 +1,16 @@
 package api
 
 import (
-	"strings"
+	"maps"
+	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // ReplicaSets keep a number of Pods in being.
@@ -23,63 +22,103 @@ var ReplicaSets = define(apps, "replicasets", namespaced, rules[*appsv1.ReplicaS
 	generations: true,
 	validate: func(set *appsv1.ReplicaSet) field.ErrorList {
 		var p problems
-		p.replicated(*set.Spec.Replicas, set.Spec.Selector, &set.Spec.Template)
-		notNegative(&p, field.NewPath("spec", "minReadySeconds"), set.Spec.MinReadySeconds)
+		notNegative(&p, specPath.Child("replicas"), *set.Spec.Replicas)
+		notNegative(&p, specPath.Child("minReadySeconds"), set.Spec.MinReadySeconds)
+		p.replicated(set.Spec.Selector, &set.Spec.Template)
 		return field.ErrorList(p)
 	},
 	validateUpdate: func(set, old *appsv1.ReplicaSet) field.ErrorList {
-		return apivalidation.ValidateImmutableField(set.Spec.Selector, old.Spec.Selector, field.NewPath("spec", "selector"))
+		return sameSelector(set.Spec.Selector, old.Spec.Selector)
 	},
+	validateStatus: func(set, _ *appsv1.ReplicaSet) field.ErrorList {
+		s := set.Status
+		return validateReplicaCounts(s.ObservedGeneration, s.Replicas, s.FullyLabeledReplicas, s.ReadyReplicas, s.AvailableReplicas)
+	},
+	warn: whenSpecChanges(func(c *cautions, set *appsv1.ReplicaSet, created bool) {
+		if created {
+			c.hostname(set.Name, inPodNames)
+		}
+		c.template(&set.Spec.Template, templatePath)
+	}),
 	unsimulated: func(set *appsv1.ReplicaSet) []string {
 		return unsimulatedInPod(&set.Spec.Template.Spec, "spec.template.spec")
 	},
-	columns: []column[*appsv1.ReplicaSet]{
-		nameColumn[*appsv1.ReplicaSet](),
-		{name: "Desired", cell: func(set *appsv1.ReplicaSet, _ model.Time) any { return *set.Spec.Replicas }},
-		{name: "Current", cell: func(set *appsv1.ReplicaSet, _ model.Time) any { return set.Status.Replicas }},
-		{name: "Ready", cell: func(set *appsv1.ReplicaSet, _ model.Time) any { return set.Status.ReadyReplicas }},
-		ageColumn[*appsv1.ReplicaSet](),
-		{name: "Images", wide: true, cell: func(set *appsv1.ReplicaSet, _ model.Time) any { return Images(&set.Spec.Template.Spec) }},
-	},
+	columns: workloadColumns(func(set *appsv1.ReplicaSet) *v1.PodSpec { return &set.Spec.Template.Spec },
+		shown("Desired", func(set *appsv1.ReplicaSet) any { return *set.Spec.Replicas }),
+		shown("Current", func(set *appsv1.ReplicaSet) any { return set.Status.Replicas }),
+		shown("Ready", func(set *appsv1.ReplicaSet) any { return set.Status.ReadyReplicas }),
+		shownWide("Selector", func(set *appsv1.ReplicaSet) any { return metav1.FormatLabelSelector(set.Spec.Selector) }),
+	),
 }, "rs")
 
-// Images lists the images of a Pod spec's containers, with commas between.
-func Images(spec *v1.PodSpec) string {
-	images := make([]string, len(spec.Containers))
-	for i, container := range spec.Containers {
-		images[i] = container.Image
-	}
-	return strings.Join(images, ",")
+func validateReplicaCounts(generation int64, replicas, labelled, ready, available int32) field.ErrorList {
+	var p problems
+	parts := []counter{{"fullyLabeledReplicas", labelled}, {"readyReplicas", ready}, {"availableReplicas", available}}
+	p.counters(counter{"replicas", replicas})
+	p.counters(parts...)
+	notNegative(&p, statusPath.Child("observedGeneration"), generation)
+	p.partsOf(replicas, parts)
+	p.availableAreReady(available, ready, "readyReplicas")
+	return field.ErrorList(p)
 }
 
-// Selector compiles a selector that validation has accepted. A nil one selects nothing.
-func Selector(selector *metav1.LabelSelector) labels.Selector {
-	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return compiled
+func sameSelector(selector, old *metav1.LabelSelector) field.ErrorList {
+	return apivalidation.ValidateImmutableField(selector, old, specPath.Child("selector"))
 }
 
 // replicated checks what ReplicaSets and Deployments have in common.
-func (p *problems) replicated(replicas int32, selector *metav1.LabelSelector, template *v1.PodTemplateSpec) {
-	spec := field.NewPath("spec")
-	notNegative(p, spec.Child("replicas"), replicas)
-	if p.require(spec.Child("selector"), selector != nil) {
-		p.addSorted(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, spec.Child("selector")))
-		if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-			p.add(field.Invalid(spec.Child("selector"), selector, "empty selector is invalid for deployment"))
+func (p *problems) replicated(selector *metav1.LabelSelector, template *v1.PodTemplateSpec) {
+	if p.ownSelector(selector, template, "deployment") {
+		p.endlessTemplate(template, "ReplicaSet")
+	} else {
+		p.add(field.Invalid(specPath.Child("selector"), selector, "invalid label selector"))
+	}
+}
+
+var replicationControllers = storedWith(core, "replicationcontrollers", namespaced, rules[*v1.ReplicationController]{
+	defaults:    defaultReplicationController,
+	generations: true,
+	validate: func(rc *v1.ReplicationController) field.ErrorList {
+		var p problems
+		notNegative(&p, specPath.Child("minReadySeconds"), rc.Spec.MinReadySeconds)
+		p.require(specPath.Child("selector"), len(rc.Spec.Selector) > 0)
+		notNegative(&p, specPath.Child("replicas"), *rc.Spec.Replicas)
+		if p.require(templatePath, rc.Spec.Template != nil) {
+			p.selects(labels.SelectorFromValidatedSet(rc.Spec.Selector), rc.Spec.Template)
+			p.endlessTemplate(rc.Spec.Template, "ReplicationController")
 		}
-	}
-	path := spec.Child("template")
-	if !Selector(selector).Matches(labels.Set(template.Labels)) {
-		p.add(field.Invalid(path.Child("metadata", "labels"), template.Labels, "`selector` does not match template `labels`"))
-	}
-	p.addSorted(metavalidation.ValidateLabels(template.Labels, path.Child("labels")))
-	p.addSorted(apivalidation.ValidateAnnotations(template.Annotations, path.Child("annotations")))
-	p.add(validatePodSpec(&template.Spec, path.Child("spec"))...)
-	oneOf(p, path.Child("spec", "restartPolicy"), template.Spec.RestartPolicy, v1.RestartPolicyAlways)
-	if template.Spec.ActiveDeadlineSeconds != nil {
-		p.add(field.Forbidden(path.Child("spec", "activeDeadlineSeconds"), "activeDeadlineSeconds in ReplicaSet is not Supported"))
+		return field.ErrorList(p)
+	},
+	validateStatus: func(rc, _ *v1.ReplicationController) field.ErrorList {
+		s := rc.Status
+		return validateReplicaCounts(s.ObservedGeneration, s.Replicas, s.FullyLabeledReplicas, s.ReadyReplicas, s.AvailableReplicas)
+	},
+	warn: whenSpecChanges(func(c *cautions, rc *v1.ReplicationController, created bool) {
+		if created {
+			c.hostname(rc.Name, inPodNames)
+		}
+		c.template(rc.Spec.Template, templatePath)
+	}),
+	fields: func(rc *v1.ReplicationController) fields.Set {
+		return fields.Set{"status.replicas": strconv.Itoa(int(rc.Status.Replicas))}
+	},
+	columns: workloadColumns(func(rc *v1.ReplicationController) *v1.PodSpec { return &rc.Spec.Template.Spec },
+		shown("Desired", func(rc *v1.ReplicationController) any { return *rc.Spec.Replicas }),
+		shown("Current", func(rc *v1.ReplicationController) any { return rc.Status.Replicas }),
+		shown("Ready", func(rc *v1.ReplicationController) any { return rc.Status.ReadyReplicas }),
+		shownWide("Selector", func(rc *v1.ReplicationController) any { return labels.FormatLabels(rc.Spec.Selector) }),
+	),
+}, "rc")
+
+func defaultReplicationController(rc *v1.ReplicationController) {
+	setDefault(&rc.Spec.Replicas, new(int32(1)))
+	if template := rc.Spec.Template; template != nil {
+		defaultPodSpec(&template.Spec)
+		if len(rc.Spec.Selector) == 0 {
+			rc.Spec.Selector = maps.Clone(template.Labels)
+		}
+		if len(rc.Labels) == 0 {
+			rc.Labels = maps.Clone(template.Labels)
+		}
 	}
 }

@@ -43,7 +43,14 @@ func validateRuntimeClass(class *nodev1.RuntimeClass) field.ErrorList {
 		path := field.NewPath("scheduling", "tolerations")
 		p.addSorted(metavalidation.ValidateLabels(scheduling.NodeSelector, field.NewPath("scheduling", "nodeSelector")))
 		for i, toleration := range scheduling.Tolerations {
-			p.toleration(toleration, path.Index(i))
+			p.toleration(toleration, path.Child("tolerations").Index(i))
+		}
+		seen := map[v1.Toleration]bool{}
+		for i, toleration := range scheduling.Tolerations {
+			if toleration.TolerationSeconds = nil; seen[toleration] {
+				p.add(field.Duplicate(path.Index(i), internalForm(scheduling.Tolerations[i])))
+			}
+			seen[toleration] = true
 		}
 	}
 	return field.ErrorList(p)
@@ -81,6 +88,9 @@ func applyRuntimeClass(w *sim.World, spec *v1.PodSpec) error {
 
 // withoutRedundant drops each toleration that another covers. Of equal ones the first stays.
 func withoutRedundant(tolerations []v1.Toleration) []v1.Toleration {
+	if len(tolerations) > mostCompared {
+		return tolerations
+	}
 	var kept []v1.Toleration
 	for i, t := range tolerations {
 		earlier := slices.ContainsFunc(kept, func(other v1.Toleration) bool { return covers(other, t) })
