@@ -33,9 +33,10 @@ func (e execution) run() (model.Outcome, error) {
 	verbs := []bool{
 		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Request != nil,
 		len(command.Resize) > 0, command.Scheduler != nil, command.Fault != "", command.Cure != "",
+		command.Exec != nil, command.Input != nil,
 	}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, resize, scheduler, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, resize, scheduler, exec, input, fault and cure")
 	}
 	switch {
 	case command.File != "" && len(command.Apply) == 0:
@@ -44,6 +45,10 @@ func (e execution) run() (model.Outcome, error) {
 		return model.Outcome{}, fault.Inject(e.w, command, components)
 	case command.Cure != "":
 		return model.Outcome{}, fault.Cure(e.w, command)
+	case command.Exec != nil:
+		return e.exec(command.Target, *command.Exec)
+	case command.Input != nil:
+		return e.input(*command.Input)
 	case command.Scheduler != nil:
 		return model.Outcome{}, scheduler.Configure(e.w, *command.Scheduler)
 	case len(command.Resize) > 0:

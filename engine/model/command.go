@@ -7,7 +7,7 @@ import (
 )
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Request, Resize, Scheduler, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Request, Resize, Scheduler, Exec, Input, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -37,6 +37,10 @@ type Command struct {
 
 	// Scheduler replaces the scheduler's settings.
 	Scheduler *SchedulerSettings `json:"scheduler,omitempty"`
+
+	// Exec runs a command in a container of the Pod Target, or attaches to one. Input goes to the session that it opens.
+	Exec  *Exec  `json:"exec,omitempty"`
+	Input *Input `json:"input,omitempty"`
 
 	// Target is "kind/name", or "kind/namespace/name" outside the default namespace.
 	Target string `json:"target,omitempty"`
@@ -85,6 +89,8 @@ type Outcome struct {
 	// Object is the API's answer to a Request, and Created tells 201 from 200.
 	Object  runtime.Object
 	Created bool
+	// Session names the session of an Exec.
+	Session string
 }
 
 // Warning is the API server's own Message about an object. Without one it says that the object,

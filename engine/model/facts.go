@@ -53,6 +53,7 @@ type Sandbox struct {
 	Up         bool
 	IP         string
 	Containers []Container
+	Volumes    []Volume
 }
 
 // Container is the latest run of one container.
@@ -63,6 +64,14 @@ type Container struct {
 	Restarts int32
 	// Assumed names the image or tool whose behaviour is a guess, if there is one.
 	Assumed string
+	// CPU in millicores and Memory in bytes are what it uses now. CPUWanted is more than CPU while it is held back,
+	// and Throttled says that its own limit does that, and not a busy node.
+	CPU, CPUWanted, Memory int64
+	Throttled              bool
+	// Ports are those that it listens on now.
+	Ports []int32
+	// Buffered counts the writes that are in its memory only, and Lost those that its runs have taken with them.
+	Buffered, Lost int
 }
 
 // PodSummary is a Pod's row in kubectl get.

@@ -114,6 +114,14 @@ func Relist(w *sim.World, host, podKey string) {
 // IP is the machine's own address.
 func (h Host) IP() string { return fmt.Sprintf("10.0.%d.%d", h.number/200, 10+h.number%200) }
 
+// Unreachable is why a connection to a machine's kubelet fails while that is not up.
+func (h Host) Unreachable() error {
+	if h.Powered {
+		return ErrRefused
+	}
+	return ErrNoRoute
+}
+
 // PodCIDR is the range that the machine's Pods take their addresses from.
 func (h Host) PodCIDR() string { return h.podIP(0) + "/24" }
 

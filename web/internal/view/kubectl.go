@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	scalePatch = regexp.MustCompile(`^\{"spec":\{"replicas":(\d+)\}\}$`)
 	imagePatch = regexp.MustCompile(`^\{"spec":\{"template":\{"spec":\{"containers":\[\{"image":"([\w./:@-]+)","name":"([\w-]+)"\}\]\}\}\}\}$`)
 )
@@ -29,6 +30,9 @@ func kubectlFor(command model.Command) string {
 	if ref.Namespace != "" && ref.Namespace != "default" {
 		object += " -n " + ref.Namespace
 	}
+	if command.Exec != nil {
+		return execLine(object, *command.Exec)
+	}
 	if command.Delete != "" {
 		return "kubectl delete " + object + deleteFlags(command)
 	}
@@ -41,7 +45,7 @@ func kubectlFor(command model.Command) string {
 	if found := imagePatch.FindStringSubmatch(patch); found != nil {
 		return fmt.Sprintf("kubectl set image %s %s=%s", object, found[2], found[1])
 	}
-	return fmt.Sprintf("kubectl patch %s -p '%s'", object, strings.ReplaceAll(patch, "'", `'\''`))
+	return fmt.Sprintf("kubectl patch %s -p %s", object, shellWord(patch))
 }
 
 func deleteFlags(command model.Command) (flags string) {
@@ -54,4 +58,34 @@ func deleteFlags(command model.Command) (flags string) {
 		}
 	}
 	return flags
+}
+
+func execLine(pod string, exec model.Exec) string {
+	line := "kubectl exec " + pod
+	if len(exec.Command) == 0 {
+		line = "kubectl attach " + pod
+	}
+	if exec.Container != "" {
+		line += " -c " + exec.Container
+	}
+	switch {
+	case exec.Stdin && exec.TTY:
+		line += " -it"
+	case exec.Stdin:
+		line += " -i"
+	}
+	if len(exec.Command) > 0 {
+		line += " --"
+	}
+	for _, word := range exec.Command {
+		line += " " + shellWord(word)
+	}
+	return line
+}
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

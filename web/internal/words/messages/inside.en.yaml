@@ -1,0 +1,10 @@
+# Commands run in a container.
+user.exec: "You run `{command}` in container `{container}` of `{name:short}`."
+user.exec.note: "The API server passes an exec on to the node's kubelet. It changes no API object, and what it writes outside a volume is gone at the next restart."
+user.attach: "You attach to the first process of `{container}` in `{name:short}`."
+user.attach.note: "Attaching starts nothing new. If you end this process, the container ends."
+user.input: "You type `{text}` in `{name:short}`."
+user.enter: "You press Enter in `{name:short}`."
+user.endInput: "You close the input of the command in `{name:short}`."
+user.interrupt: "You press Ctrl-C in `{name:short}`."
+user.leave: "You leave `{name:short}`."

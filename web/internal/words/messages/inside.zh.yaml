@@ -1,0 +1,10 @@
+# 在容器里运行的命令。
+user.exec: "你在 `{name:short}` 的容器 `{container}` 里运行 `{command}`。"
+user.exec.note: "API 服务器把 exec 转交给节点上的 kubelet。它不改动任何 API 对象；写在卷之外的文件，下次重启就没了。"
+user.attach: "你连接到 `{name:short}` 中 `{container}` 的第一个进程。"
+user.attach.note: "attach 不会启动新进程。结束这个进程，容器也就结束了。"
+user.input: "你在 `{name:short}` 里输入 `{text}`。"
+user.enter: "你在 `{name:short}` 里按下回车。"
+user.endInput: "你关闭了 `{name:short}` 里那条命令的输入。"
+user.interrupt: "你在 `{name:short}` 里按下 Ctrl-C。"
+user.leave: "你离开了 `{name:short}`。"
