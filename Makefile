@@ -37,7 +37,7 @@ lint: $(NODE_MODULES)
 	npx biome ci --error-on-warnings
 
 bench:
-	go test -run '^$$' -bench . -benchmem ./engine
+	go test -run '^$$' -bench . -benchmem -p 1 ./engine/... ./server/...
 
 $(NODE_MODULES): package-lock.json
 	@command -v npm >/dev/null || { echo "Node.js and npm are missing; install them and try again." >&2; exit 1; }

@@ -97,7 +97,7 @@ func (s *server) authorize(r *http.Request, id string) error {
 	if inPath := chi.URLParam(r, "token"); inPath != "" || !given {
 		token = inPath
 	}
-	if hashOf(token) == access.Token || access.Owner != "" && browserOf(r) == access.Owner {
+	if hashOf(token) == access.Token || hashOf(token) == access.Pass || access.Owner != "" && browserOf(r) == access.Owner {
 		return nil
 	}
 	return errNotYours

@@ -19,6 +19,25 @@ func kubeconfig(r *http.Request, id, token string) string {
 	return kubeapi.Kubeconfig(origin(r)+"/kube/"+id+"/"+token, "default")
 }
 
+// offerKubeconfig is for the browser that owns a lab, which was never given its token.
+// Its own is derived from its cookie, so that each download is the same file.
+func (s *server) offerKubeconfig(w http.ResponseWriter, r *http.Request, id string) error {
+	access, err := s.store.Access(id)
+	if err != nil {
+		return err
+	}
+	cookie, err := r.Cookie(ownerCookie)
+	if err != nil || browserOf(r) != access.Owner {
+		return refuse(http.StatusForbidden, "", "only the browser that owns a lab can ask for this; a script gets a kubeconfig when it makes the lab")
+	}
+	token := hashOf(id + "/" + cookie.Value)[:32]
+	if err := s.store.SetPass(id, hashOf(token)); err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"kubeconfig": kubeconfig(r, id, token)})
+	return nil
+}
+
 // kubernetes serves a lab's Kubernetes API to a client outside.
 func (s *server) kubernetes(w http.ResponseWriter, r *http.Request) {
 	id := chi.URLParam(r, "lab")

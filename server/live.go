@@ -28,15 +28,23 @@ type message struct {
 	Command *model.Command `json:"command"`
 }
 
+// accept refuses other origins. It has answered by the time that it returns nil.
+func accept(w http.ResponseWriter, r *http.Request, largest int64) *websocket.Conn {
+	socket, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return nil
+	}
+	socket.SetReadLimit(largest)
+	return socket
+}
+
 // live streams a lab's frames to a page, and takes its messages.
 func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
-	// Accept refuses other origins, and has answered by the time that it fails.
-	socket, _ := websocket.Accept(w, r, nil)
+	socket := accept(w, r, largestMessage)
 	if socket == nil {
 		return nil
 	}
 	defer func() { _ = socket.CloseNow() }()
-	socket.SetReadLimit(largestMessage)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	viewer, err := ask(s, r, id, func(l *lab.Lab) (*lab.Viewer, error) { return l.Join(languageOf(r)), nil })

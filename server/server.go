@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"github.com/kubestep/kubestep/server/internal/kubectl"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
 	"github.com/kubestep/kubestep/web"
@@ -28,8 +29,9 @@ type Options struct {
 }
 
 type server struct {
-	store *storage.Store
-	hub   *lab.Hub
+	store   *storage.Store
+	hub     *lab.Hub
+	kubectl *kubectl.Runner
 	// loopback is set when only this computer can connect.
 	loopback bool
 	// closing is closed when the server begins to shut down.
@@ -46,7 +48,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{store: store, hub: lab.NewHub(store), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
+	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
@@ -65,6 +67,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	}
 	s.hub.Close()
 	s.handling.Wait()
+	s.kubectl.Close()
 	return errors.Join(err, store.Close())
 }
 
@@ -73,6 +76,7 @@ func (s *server) routes() http.Handler {
 	router.Use(s.guard)
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	router.Get("/labs/{lab}/live", s.owned(s.live))
+	router.Get("/labs/{lab}/terminal", s.owned(s.terminal))
 	router.Handle("/kube/{lab}/{token}/*", http.HandlerFunc(s.kubernetes))
 	router.Group(func(router chi.Router) {
 		router.Use(middleware.Compress(5))
@@ -94,6 +98,7 @@ func (s *server) routes() http.Handler {
 		router.Put("/files/{file}", s.owned(s.saveFile))
 		router.Delete("/files/{file}", s.owned(s.removeFile))
 		router.Post("/links", s.owned(s.createLinks))
+		router.Post("/kubeconfig", s.owned(s.offerKubeconfig))
 		router.Post("/claim", s.owned(s.claim))
 	})
 	return router

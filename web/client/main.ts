@@ -7,6 +7,7 @@ import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
 import { startSharing } from "./share";
 import { connect } from "./socket";
+import { startTerminal } from "./terminal";
 import { startTips } from "./tips";
 import { startWires } from "./wires";
 
@@ -20,6 +21,7 @@ if (config.lab === "") {
   startPanels();
   startScheduling();
   startEditor();
+  startTerminal();
   startSharing();
   startTips();
   startWires();

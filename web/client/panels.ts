@@ -2,6 +2,7 @@ import { showTimers } from "./clock";
 import { config } from "./config";
 import { all, element, parse } from "./dom";
 import { morphChildren } from "./morph";
+import { showTerminal } from "./terminal";
 
 /** The least time between two requests for one panel. */
 const pause = 150;
@@ -68,7 +69,9 @@ function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
   element("minor-choice").hidden = tab !== "steps";
-  dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
+  showTerminal(tab === "terminal");
+  if (tab === "terminal") dock.show("");
+  else dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
 }
 
 /** Opens the details of a target, or with "" closes whatever the side panel has open. */

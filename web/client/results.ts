@@ -6,7 +6,7 @@ import type { Mark } from "./surface";
 
 interface Applied extends Reading {
   lines?: string[];
-  warnings?: { object: { kind: string; name: string }; field?: string }[];
+  warnings?: { object: { kind: string; name: string }; field?: string; message?: string }[];
 }
 
 const mostProblems = 50;
@@ -62,7 +62,7 @@ export async function apply(file: string, namespaces: string[] = []): Promise<vo
     ...(refusal && lines.length === 0 ? [create("p", say("refused"), "soft")] : []),
     ...notes.map((note) => describe(note, "warning")),
     ...(repaired ? [offer(say("repair.why"), say("repair"), () => repair(repaired))] : []),
-    ...unsimulated(applied).map((warning) => create("p", warning, "warning")),
+    ...warningsOf(applied).map((warning) => create("p", warning, "warning")),
   );
   if (code.text() !== body) {
     withdrawOffers();
@@ -93,10 +93,13 @@ function repair(text: string): void {
   showResults(create("p", say("repair.done"), "soft"));
 }
 
-function unsimulated(applied?: Applied): string[] {
-  const warnings = (applied?.warnings ?? []).map(({ object, field }) =>
-    field ? say("unsimulatedField", { object: object.name, field }) : say("unsimulatedKind", { kind: object.kind }),
-  );
+function warningsOf(applied?: Applied): string[] {
+  const warnings = (applied?.warnings ?? []).map(({ object, field, message }) => {
+    if (message) return `${object.name}: ${message}`;
+    return field
+      ? say("unsimulatedField", { object: object.name, field })
+      : say("unsimulatedKind", { kind: object.kind });
+  });
   return [...new Set(warnings)];
 }
 

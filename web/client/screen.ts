@@ -4,6 +4,7 @@ import { withFlights } from "./flight";
 import { morph } from "./morph";
 import { refreshPanels } from "./panels";
 import { refreshWorking } from "./scheduling";
+import { echoCommand } from "./terminal";
 import { refreshTip } from "./tips";
 import { type Motion, showMotion } from "./wires";
 
@@ -27,6 +28,7 @@ export function showFrame(frame: Frame): void {
   });
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
+  echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
   refreshPanels();
   refreshWorking();
   refreshTip();

@@ -3,6 +3,7 @@ import { all, element, prefersStillness } from "./dom";
 /** How a step travels: from its actor, through the API server if it wrote, to those it woke. All are element ids. */
 export interface Motion {
   key: string;
+  kubectl?: string;
   from?: string;
   wrote?: boolean;
   to?: string[];

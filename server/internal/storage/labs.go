@@ -15,6 +15,8 @@ type Access struct {
 	Token string
 	// Owner is empty until a browser has made or claimed the lab.
 	Owner string
+	// Pass is the token of the owner's kubeconfig, once that has been asked for.
+	Pass string
 }
 
 // Position is where a lab stands.
@@ -118,13 +120,18 @@ func (s *Store) SaveScenario(id string, scenario scenarios.Scenario) error {
 
 // Access reads who may drive a lab.
 func (s *Store) Access(id string) (access Access, err error) {
-	err = s.readRow("SELECT token, owner FROM labs WHERE id = ?", id, &access.Token, &access.Owner)
+	err = s.readRow("SELECT token, owner, pass FROM labs WHERE id = ?", id, &access.Token, &access.Owner, &access.Pass)
 	return access, err
 }
 
 // Claim gives a lab that has no owner to a browser.
 func (s *Store) Claim(id, owner string) error {
 	return s.exec("UPDATE labs SET owner = ? WHERE id = ? AND owner = ''", owner, id)
+}
+
+// SetPass stores the hash of the owner's token.
+func (s *Store) SetPass(id, pass string) error {
+	return s.exec("UPDATE labs SET pass = ? WHERE id = ?", pass, id)
 }
 
 // LatestLab is the ID of the lab that a browser used last.

@@ -19,6 +19,7 @@ var migrations = []string{`
 		id       TEXT PRIMARY KEY,
 		token    TEXT NOT NULL,
 		owner    TEXT NOT NULL,
+		pass     TEXT NOT NULL DEFAULT '',
 		scenario BLOB NOT NULL,
 		position BLOB NOT NULL,
 		used     INTEGER NOT NULL

@@ -61,7 +61,7 @@ func describeCommand(w words.Words, command model.Command) string {
 	case command.Cure != "":
 		return w.Say("break."+command.Cure+".cure") + ": " + command.Target
 	}
-	return kubectlFor(command)
+	return kubectlFor(command) + requestLine(command)
 }
 
 // Faults is the strip of what is broken.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 
@@ -17,7 +18,7 @@ var (
 	imagePatch = regexp.MustCompile(`^\{"spec":\{"template":\{"spec":\{"containers":\[\{"image":"([\w./:@-]+)","name":"([\w-]+)"\}\]\}\}\}\}$`)
 )
 
-// kubectlFor is the command line that does the same on a real cluster, or "" for a fault.
+// kubectlFor is the command line that does the same on a real cluster, or "" for a fault or for what kubectl itself has sent.
 func kubectlFor(command model.Command) string {
 	if len(command.Apply) > 0 {
 		return "kubectl apply -f " + cmp.Or(command.File, "-")
@@ -46,6 +47,23 @@ func kubectlFor(command model.Command) string {
 		return fmt.Sprintf("kubectl set image %s %s=%s", object, found[2], found[1])
 	}
 	return fmt.Sprintf("kubectl patch %s -p %s", object, shellWord(patch))
+}
+
+// requestLine is a command that came through the Kubernetes API as HTTP has it, or "" for any other.
+func requestLine(command model.Command) string {
+	r := command.Request
+	if r == nil {
+		return ""
+	}
+	method := map[string]string{"create": "POST", "update": "PUT", "patch": "PATCH", "delete": "DELETE"}[r.Verb]
+	root := "/api/" + r.APIVersion
+	if strings.Contains(r.APIVersion, "/") {
+		root = "/apis/" + r.APIVersion
+	}
+	if r.Namespace != "" {
+		root += "/namespaces/" + r.Namespace
+	}
+	return method + " " + path.Join(root, r.Resource, r.Name, r.Subresource)
 }
 
 func deleteFlags(command model.Command) (flags string) {

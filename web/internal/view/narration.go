@@ -95,6 +95,8 @@ type Motion struct {
 	From  string   `json:"from,omitempty"`
 	Wrote bool     `json:"wrote,omitempty"`
 	To    []string `json:"to,omitempty"`
+	// Kubectl is what the terminal echoes for a click.
+	Kubectl string `json:"kubectl,omitempty"`
 }
 
 // Motion names elements of the page by their ids.
@@ -103,6 +105,9 @@ func (s *Scene) Motion() Motion {
 		return Motion{}
 	}
 	motion := Motion{Key: s.step.At.String() + string(s.Phase), From: actorID(s.step.Actor), Wrote: len(s.writes()) > 0}
+	if s.step.Command != nil && s.step.At == s.cluster.Now() {
+		motion.Kubectl = kubectlFor(*s.step.Command)
+	}
 	for _, woken := range s.step.Woke {
 		if motion.Wrote {
 			motion.To = append(motion.To, actorID(woken))

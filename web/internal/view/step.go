@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
@@ -9,11 +10,13 @@ import (
 
 // Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
 type Step struct {
-	Present bool
-	Note    words.Sentence
-	Kubectl string
-	Cycle   *Cycle
-	Causes  []Line
+	Present  bool
+	Note     words.Sentence
+	Kubectl  string
+	Request  string
+	Warnings []string
+	Cycle    *Cycle
+	Causes   []Line
 }
 
 // Line is a step in a list.
@@ -33,7 +36,7 @@ func (s *Scene) Step() Step {
 	}
 	step := Step{Present: true, Note: s.words.Rich(s.reason().Key + ".note")}
 	if s.step.Command != nil {
-		step.Kubectl = kubectlFor(*s.step.Command)
+		step.Kubectl, step.Request, step.Warnings = kubectlFor(*s.step.Command), requestLine(*s.step.Command), s.unsimulated()
 	}
 	step.Cycle = s.cycle()
 	causes := slices.DeleteFunc(s.History.Why(s.step), func(cause *model.Step) bool { return cause.Weight != model.Major })
@@ -45,6 +48,24 @@ func (s *Scene) Step() Step {
 		step.Causes = append(step.Causes, s.line(cause))
 	}
 	return step
+}
+
+// unsimulated says what in a client's request is only stored. The editor says that of its own files.
+func (s *Scene) unsimulated() (sentences []string) {
+	var fields []string
+	for _, warning := range s.step.Warnings {
+		switch {
+		case s.step.Command.Request == nil, warning.Message != "":
+		case warning.Field == "":
+			sentences = append(sentences, s.words.Say("side.unsimulatedKind", "kind", warning.Object.Kind))
+		default:
+			fields = append(fields, strings.TrimPrefix(warning.Field, "spec.template."))
+		}
+	}
+	if len(fields) > 0 {
+		sentences = append(sentences, s.words.Say("side.unsimulatedFields", "fields", strings.Join(fields, ", ")))
+	}
+	return sentences
 }
 
 func (s *Scene) line(step *model.Step) Line {

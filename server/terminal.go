@@ -1,0 +1,87 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/coder/websocket"
+
+	"github.com/kubestep/kubestep/server/internal/terminal"
+)
+
+// keystroke is what a page sends to a terminal.
+type keystroke struct {
+	Do   string  `json:"do"`
+	Text *string `json:"text"`
+}
+
+// terminal runs a shell for as long as its WebSocket is open.
+func (s *server) terminal(w http.ResponseWriter, r *http.Request, id string) error {
+	socket := accept(w, r, largestBody)
+	if socket == nil {
+		return nil
+	}
+	defer func() { _ = socket.CloseNow() }()
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	running.Go(func() {
+		select {
+		case <-s.closing:
+			cancel()
+		case <-ctx.Done():
+		}
+	})
+	tell := func(event terminal.Event) {
+		encoded, _ := json.Marshal(event) // plain data
+		if send(ctx, socket, encoded) != nil {
+			cancel()
+		}
+	}
+	session := terminal.NewSession(s.apiOf(id), s.kubectl, tell)
+	_ = session.SetNamespace(r.URL.Query().Get("namespace")) // without one it stays in the default
+	running.Go(func() { session.Serve(ctx) })
+	takeKeystrokes(ctx, socket, session, tell)
+	return nil
+}
+
+func takeKeystrokes(ctx context.Context, socket *websocket.Conn, session *terminal.Session, tell func(terminal.Event)) {
+	for {
+		_, data, err := socket.Read(ctx)
+		if err != nil {
+			return
+		}
+		var key keystroke
+		if err = readJSON(bytes.NewReader(data), &key); err == nil {
+			err = key.act(ctx, session)
+		}
+		if err != nil {
+			tell(terminal.Event{Type: terminal.Stderr, Text: err.Error() + "\n"})
+		}
+	}
+}
+
+func (k keystroke) act(ctx context.Context, session *terminal.Session) error {
+	switch {
+	case k.Do == "interrupt":
+		session.Interrupt()
+	case k.Do == "end":
+		session.EndInput()
+	case k.Do == "edited":
+		session.Edited(k.Text)
+	case k.Do == "type" && k.Text != nil:
+		return session.Type(*k.Text + "\n")
+	case k.Do == "complete" && k.Text != nil:
+		session.Complete(ctx, *k.Text)
+	case k.Do == "namespace" && k.Text != nil:
+		return session.SetNamespace(*k.Text)
+	default:
+		return fmt.Errorf(`"do" is %q, and must be interrupt, end or edited, or else type, complete or namespace with a "text"`, k.Do)
+	}
+	return nil
+}

@@ -1,0 +1,16 @@
+import { callLab } from "./api";
+import { element } from "./dom";
+import { toastError } from "./toast";
+
+export function startKubeconfig(): void {
+  element("kubeconfig").addEventListener("click", () => offer().catch(toastError));
+}
+
+/** The file holds the lab's secret, so it is downloaded and never shown: the page may be on a projector. */
+async function offer(): Promise<void> {
+  const { kubeconfig } = await callLab<{ kubeconfig: string }>("kubeconfig");
+  const link = element<HTMLAnchorElement>("kubeconfig-file");
+  URL.revokeObjectURL(link.href);
+  link.href = URL.createObjectURL(new Blob([kubeconfig], { type: "application/yaml" }));
+  element<HTMLDialogElement>("kubeconfig-dialog").showModal();
+}
