@@ -2,6 +2,7 @@ import { callLab, type Problem, type Reading, type Refusal } from "./api";
 import { code, goToLine, loadCodeMirror } from "./code";
 import { say } from "./config";
 import { all, button, create, element } from "./dom";
+import { keptNamespace } from "./recall";
 import type { Mark } from "./surface";
 
 interface Applied extends Reading {
@@ -46,7 +47,7 @@ export async function apply(file: string, namespaces: string[] = []): Promise<vo
   let refusal: Refusal | undefined;
   try {
     if (namespaces.length > 0) lines.push(...(await createNamespaces(namespaces)));
-    applied = await callLab<Applied>(`apply?${new URLSearchParams({ file })}`, { body });
+    applied = await callLab<Applied>(`apply?${new URLSearchParams({ file, namespace: keptNamespace() })}`, { body });
     lines.push(...(applied.lines ?? []));
   } catch (error) {
     refusal = error as Refusal;

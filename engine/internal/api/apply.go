@@ -70,7 +70,11 @@ func resourceOf(version, name string) (model.Resource, error) {
 	}
 	kind := KindNamed(name)
 	if kind == nil {
-		return model.Resource{}, fmt.Errorf("no matches for kind %q in version %q", name, version)
+		hint := ""
+		if strings.Contains(version, ".") && !strings.Contains(version, "k8s.io/") {
+			hint = "; custom resources are not simulated"
+		}
+		return model.Resource{}, fmt.Errorf("no matches for kind %q in version %q%s", name, version, hint)
 	}
 	for _, resource := range kind.Served() {
 		if resource.Kind == name && resource.GroupVersion().String() == version {

@@ -12,6 +12,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -34,6 +35,7 @@ var otherKinds = []Kind{
 	stored[admissionv1.ValidatingWebhookConfiguration](admissionv1.SchemeGroupVersion, "validatingwebhookconfigurations", clusterScoped),
 	stored[admissionv1.ValidatingAdmissionPolicy](admissionv1.SchemeGroupVersion, "validatingadmissionpolicies", clusterScoped),
 	stored[admissionv1.ValidatingAdmissionPolicyBinding](admissionv1.SchemeGroupVersion, "validatingadmissionpolicybindings", clusterScoped),
+	stored[extensionsv1.CustomResourceDefinition](extensionsv1.SchemeGroupVersion, "customresourcedefinitions", clusterScoped, "crd", "crds"),
 	stored[certificatesv1.CertificateSigningRequest](certificatesv1.SchemeGroupVersion, "certificatesigningrequests", clusterScoped, "csr"),
 	stored[flowcontrolv1.FlowSchema](flowcontrolv1.SchemeGroupVersion, "flowschemas", clusterScoped),
 	stored[flowcontrolv1.PriorityLevelConfiguration](flowcontrolv1.SchemeGroupVersion, "prioritylevelconfigurations", clusterScoped),

@@ -31,8 +31,12 @@ func (v view[T]) fieldManager(subresource string) *managedfields.FieldManager {
 	filters := map[fieldpath.APIVersion]fieldpath.Filter{
 		fieldpath.APIVersion(v.kind.GroupVersion().String()): fieldpath.NewExcludeSetFilter(fieldpath.NewSet(fieldpath.MakePathOrDie(ignored))),
 	}
+	types := applyconfigurations.NewTypeConverter(scheme)
+	if v.kind.Kind == "CustomResourceDefinition" { // the library has no schema for it
+		types = managedfields.NewDeducedTypeConverter()
+	}
 	// It fails only for want of a type converter.
-	manager, _ := managedfields.NewDefaultFieldManager(applyconfigurations.NewTypeConverter(scheme), scheme, scheme, scheme,
+	manager, _ := managedfields.NewDefaultFieldManager(types, scheme, scheme, scheme,
 		v.kind, v.kind.GroupVersion(), subresource, filters)
 	return manager
 }

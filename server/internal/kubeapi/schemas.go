@@ -42,6 +42,8 @@ func (s schemas) of(t reflect.Type) tree {
 		return tree{"type": "array", "items": s.of(t.Elem())}
 	case reflect.Map:
 		return tree{"type": "object", "additionalProperties": s.of(t.Elem())}
+	case reflect.Float64:
+		return tree{"type": "number", "format": "double"}
 	case reflect.Bool:
 		return tree{"type": "boolean"}
 	case reflect.Int32, reflect.Int64:
@@ -58,6 +60,9 @@ func (s schemas) define(t reflect.Type) tree {
 			choices = append(choices, tree{"type": name})
 		}
 		return tree{"oneOf": choices}
+	}
+	if open, ok := example.(interface{ OpenAPISchemaType() []string }); ok && len(open.OpenAPISchemaType()) == 0 {
+		return tree{}
 	}
 	if text, ok := example.(interface{ OpenAPISchemaFormat() string }); ok {
 		return tree{"type": "string", "format": text.OpenAPISchemaFormat()}

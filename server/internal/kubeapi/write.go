@@ -46,9 +46,12 @@ func (x exchange) write() error {
 		return err
 	}
 	for _, warning := range outcome.Warnings {
-		if warning.Message != "" {
+		switch {
+		case warning.Message != "":
 			x.warn(warning.Message)
-		} else if warning.Field == "" && !slices.Contains(checkedKinds, warning.Object.Kind) {
+		case warning.Object.Kind == "CustomResourceDefinition":
+			x.warn("the definition is stored, but custom resources are not simulated")
+		case warning.Field == "" && !slices.Contains(checkedKinds, warning.Object.Kind):
 			x.warn(warning.Object.Kind + " objects are stored, but not simulated")
 		}
 	}
