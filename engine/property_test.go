@@ -62,7 +62,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 }
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
-	randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
+	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
 		if fault.Name == model.CureAll {
@@ -121,6 +121,7 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 	"a write to a workload is narrated": func(_ *engine.Cluster, step *model.Step, _ uint64) bool {
 		return step.Why.Key != "" || !slices.ContainsFunc(step.Changes, func(c model.Change) bool { return c.Ref.Kind != "Event" && c.Ref.Kind != "Lease" })
 	},
+	"the queue holds each Pod that waits for the scheduler": queueIsWhole,
 	"causes are earlier steps": func(_ *engine.Cluster, step *model.Step, _ uint64) bool {
 		return step.ID == 0 || !slices.ContainsFunc(step.Causes, func(cause int) bool { return cause < 1 || cause >= step.ID })
 	},
@@ -168,7 +169,7 @@ func atRest(t *rapid.T, s *story) {
 
 // snapshot is everything that can be read of a cluster.
 func snapshot(c *engine.Cluster) string {
-	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults()}
+	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults(), c.SchedulerQueue(), c.SchedulerSettings()}
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
 		state = append(state, c.Sandbox(pod))
 	}
@@ -232,6 +233,10 @@ func TestRandomHistories(t *testing.T) {
 		}
 
 		give(model.Command{Cure: model.CureAll})
+		give(model.Command{Scheduler: &model.SchedulerSettings{}})
+		for _, name := range placedNames {
+			give(model.Command{Delete: "pod/" + name})
+		}
 		give(applying("{apiVersion: v1, kind: Node, metadata: {name: spare}}"))
 		for _, name := range []string{"web", "api"} {
 			give(settingImage(name, goodImages[0]))

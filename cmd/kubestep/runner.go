@@ -55,9 +55,9 @@ func (r *runner) warnOfGuesses(step *model.Step) {
 	if step.Actor.Name != model.Kubelet {
 		return
 	}
-	object, _ := r.cluster.Get(step.Subject)
+	object, found := r.cluster.Get(step.Subject)
 	pod, isPod := object.(*v1.Pod)
-	if !isPod {
+	if !found || !isPod {
 		return
 	}
 	for _, container := range r.cluster.Sandbox(pod).Containers {

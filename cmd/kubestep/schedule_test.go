@@ -50,7 +50,7 @@ func attempts(t *testing.T, manifests string) (printed []attempt) {
 }
 
 func TestScheduleDecidesAsTheRealSchedulerDid(t *testing.T) {
-	for name, count := range map[string]int{"scheduler": 320} {
+	for name, count := range map[string]int{"scheduler": 320, "budgets": 120} {
 		cases := recordedCases(t, name)
 		require.Len(t, cases, count)
 		for _, c := range cases {

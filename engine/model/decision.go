@@ -145,11 +145,11 @@ func (d *Decision) Total(node int) (total int) {
 // Best lists the nodes that fit and share the highest total.
 func (d *Decision) Best() []int {
 	var best []int
-	top := -1
+	var top int
 	for node, refusal := range d.Refusals {
 		switch total := d.Total(node); {
 		case refusal != nil:
-		case total > top:
+		case best == nil || total > top:
 			top, best = total, append(best[:0], node)
 		case total == top:
 			best = append(best, node)

@@ -1,7 +1,7 @@
 version: 1
 name: last-slot
 title:
-  en: A race for the last slot
+  en: Race for the last slot
   zh: 争抢最后一个位置
 try:
   en: >-

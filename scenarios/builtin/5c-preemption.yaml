@@ -1,8 +1,8 @@
 version: 1
 name: preemption
 title:
-  en: Making room by preemption
-  zh: 用抢占腾出位置
+  en: Priority and preemption
+  zh: 优先级与抢占
 try:
   en: >-
     The cluster is full when an urgent Pod comes. Press **Step** to see who must go, and why the urgent Pod still

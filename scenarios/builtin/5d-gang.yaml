@@ -1,7 +1,7 @@
 version: 1
 name: gang
 title:
-  en: All together or not at all
+  en: All together or none
   zh: 要么一起，要么都不
 try:
   en: >-

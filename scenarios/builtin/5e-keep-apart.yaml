@@ -1,8 +1,8 @@
 version: 1
 name: keep-apart
 title:
-  en: Four replicas that must keep apart
-  zh: 四个必须分开的副本
+  en: One replica to a node
+  zh: 每个节点一个副本
 try:
   en: >-
     Anti-affinity allows one replica on each node, and there are four replicas for three nodes. Press **Play**,

@@ -30,12 +30,17 @@ func bind(w *sim.World, call Call) (model.Outcome, error) {
 	if err := whyNotBindable(pod); err != nil {
 		return model.Outcome{}, apierrors.NewConflict(schema.GroupResource{Resource: "pods/binding"}, pod.Name, err)
 	}
+	Bind(w, pod, binding.Target.Name)
+	return model.Outcome{Subject: model.RefOf(pod), Object: success(statusCreated, nil), Created: true}, nil
+}
+
+// Bind gives a Pod its node. Any nomination stays in its status.
+func Bind(w *sim.World, pod *v1.Pod, node string) {
 	Pods.Update(w, pod, func(next *v1.Pod) {
-		next.Spec.NodeName, next.Status.NominatedNodeName = binding.Target.Name, ""
+		next.Spec.NodeName = node
 		next.Status.Conditions = WithPodCondition(w, pod, v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
 		PodCondition(next.Status.Conditions, v1.PodScheduled).ObservedGeneration = 0
 	})
-	return model.Outcome{Subject: model.RefOf(pod), Object: success(statusCreated, nil), Created: true}, nil
 }
 
 func whyNotBindable(pod *v1.Pod) error {

@@ -89,6 +89,9 @@ var placementField = regexp.MustCompile(`^spec\.(affinity|topologySpreadConstrai
 // completePod does what admission would have done to a Pod's placement. A class need not be there if the Pod has its values.
 func completePod(w *sim.World, pod *v1.Pod, admitted bool) error {
 	spec := &pod.Spec
+	if len(spec.Containers) == 0 {
+		return field.Required(field.NewPath("spec", "containers"), "")
+	}
 	if spec.Priority == nil {
 		policy := spec.PreemptionPolicy
 		spec.PreemptionPolicy = nil

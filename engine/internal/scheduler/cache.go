@@ -73,6 +73,15 @@ func differs(before, after *v1.Pod) bool {
 		(before.DeletionTimestamp == nil) != (after.DeletionTimestamp == nil)
 }
 
+// resizedBy reports whether a Pod's status has caught up with a change to its requests.
+func (p *podInfo) resizedBy(pod *v1.Pod) bool {
+	if pod.Generation <= 1 {
+		return false
+	}
+	now := demandOf(pod).requested
+	return now.cpu != p.requested.cpu || now.memory != p.requested.memory
+}
+
 func labelBit(key, value string) uint64 {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(key + "=" + value)) // a hash takes everything

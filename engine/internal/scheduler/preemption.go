@@ -14,6 +14,8 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
+const victimsRemain = "not eligible due to a terminating pod on the nominated node."
+
 var (
 	notHelpful = []string{"Preemption is not helpful for scheduling"}
 	noVictims  = []string{"No preemption victims found for incoming pod"}
@@ -93,7 +95,7 @@ func (c *cycle) ineligible(w *sim.World, refusals []*model.Refusal) string {
 			target != nil && target.Status == v1.ConditionTrue && target.Reason == v1.PodReasonPreemptionByScheduler
 	}
 	if at := c.indexOf(c.pod.Status.NominatedNodeName); at >= 0 && refusals[at].Curable && slices.ContainsFunc(c.nodes[at].pods, leaving) {
-		return "not eligible due to a terminating pod on the nominated node."
+		return victimsRemain
 	}
 	return ""
 }

@@ -113,10 +113,10 @@ func bestToRemove(n *nodeInfo, name v1.ResourceName, short int64) *podInfo {
 	})
 }
 
-// roomMade holds when any Pod has left, or a node has come or grown that could hold this one if it were empty.
+// roomMade holds when any Pod has left or shrunk, or a node has come or grown that could hold this one if it were empty.
 func roomMade(c *cycle, n news) bool {
 	if n.node == nil {
-		return n.podLeft()
+		return n.podLeft() || n.oldPod != nil && (n.pod.requested.cpu < n.oldPod.requested.cpu || n.pod.requested.memory < n.oldPod.requested.memory)
 	}
 	has, had, grew := amountsOf(n.node.Status.Allocatable), amounts{}, false
 	if n.oldNode != nil {

@@ -67,8 +67,8 @@ func watchPod(w *sim.World, key string, before, after *v1.Pod) {
 		take(w, p)
 		announce(w, news{pod: p})
 	case after.Spec.NodeName != "":
-		if old := placed.At(w, key); old != nil && differs(before, after) {
-			p := infoOf(after, old.node)
+		if old := placed.At(w, key); old == nil || differs(before, after) || old.resizedBy(after) {
+			p := infoOf(after, after.Spec.NodeName)
 			occupy(w, p)
 			announce(w, news{oldPod: old, pod: p})
 		}
@@ -175,7 +175,7 @@ func fail(w *sim.World, p *podInfo, d *model.Decision) {
 		key = "scheduler.nominated"
 	} else if d.Preemption == nil || d.Preemption.Ineligible != "" {
 		// Only a search that finds no node withdraws a nomination.
-		if nominated = pod.Status.NominatedNodeName; nominated != "" {
+		if nominated = pod.Status.NominatedNodeName; nominated != "" && d.Preemption != nil && d.Preemption.Ineligible == victimsRemain {
 			key = "scheduler.stillNominated"
 		}
 	}
@@ -214,9 +214,6 @@ func bind(w *sim.World, pod *v1.Pod) {
 	key := api.Key(pod)
 	node := placed.At(w, key).node
 	w.Tell(model.Major, model.RefOf(pod), "scheduler.bound", "pod", pod.Name, "node", node)
-	api.Pods.Update(w, pod, func(next *v1.Pod) {
-		next.Spec.NodeName = node
-		next.Status.Conditions = api.WithPodCondition(w, pod, v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionTrue})
-	})
+	api.Bind(w, pod, node)
 	events.Normal(w, pod, "Scheduled", fmt.Sprintf("Successfully assigned %s to %s", key, node))
 }
