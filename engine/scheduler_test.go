@@ -169,7 +169,7 @@ func TestAGatedPodIsNotTried(t *testing.T) {
 	s.patch("pod/p", `{spec: {schedulingGates: [{name: a, $patch: delete}]}}`)
 	s.run(10 * minute)
 	assert.Equal(t, []string{"p gated"}, s.queue())
-	assert.Equal(t, "0/1 SchedulingGated 0", row(s.pod("p")))
+	assert.Equal(t, "SchedulingGated", condition(s.pod("p"), v1.PodScheduled).Reason)
 	assert.Empty(t, s.events("p"))
 	s.patch("pod/p", `{spec: {schedulingGates: [{name: b, $patch: delete}]}}`)
 	s.run(second)

@@ -66,11 +66,13 @@ func (c *cycle) explainFit(n *nodeInfo, name v1.ResourceName) finding {
 	if free := (has - asked) / grain(name) * grain(name); free > amountsOf(c.pod.Spec.Overhead).of(name) {
 		fixes = append(fixes, askLess(name, asks, free))
 	}
-	if leaver := bestToRemove(n, name, short); leaver != nil && asks <= has {
-		fixes = append(fixes, removePod(leaver))
-	}
 	for i := range fixes {
 		fixes[i].size = float64(short) / float64(asks)
+	}
+	if leaver := bestToRemove(n, name, short); leaver != nil && asks <= has {
+		remove := removePod(leaver)
+		remove.size = float64(leaver.requested.of(name)) / float64(asks)
+		fixes = append(fixes, remove)
 	}
 	return f.fixedBy(fixes...)
 }
