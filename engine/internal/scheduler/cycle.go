@@ -80,6 +80,9 @@ func (c *cycle) decide(w *sim.World) *model.Decision {
 	switch fitting := fittingOf(d, tried); {
 	case len(tried) == 0:
 		d.Message = "no nodes available to schedule pods"
+	case d.Refusals[0] == termsConflict:
+		// PreFilter ended early, so PostFilter finds none of its state, and says no more than that.
+		d.Message = fmt.Sprintf("0/%d nodes are available: %s. not found", len(tried), termsConflict.Reasons[0])
 	case len(fitting) == 0:
 		if c.enabled(defaultPreemption) {
 			d.Preemption = c.preempt(w, checks, d.Refusals)
@@ -195,9 +198,6 @@ func failureMessage(d *model.Decision) string {
 		}
 	}
 	message := unavailable(len(d.Nodes), reasons)
-	if d.Refusals[0] == termsConflict {
-		message = fmt.Sprintf("0/%d nodes are available: %s.", len(d.Nodes), termsConflict.Reasons[0])
-	}
 	// Every plugin that fails at PostFilter adds its word. This one is from DynamicResources, which always does.
 	const noClaims = " no new claims to deallocate"
 	switch p := d.Preemption; {
