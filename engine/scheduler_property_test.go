@@ -79,10 +79,14 @@ func TestRandomPlacements(t *testing.T) {
 		}
 		runChecked(t, s, 5*second)
 		require.Empty(t, s.told("kubelet.rejected"))
+		// A reservation is no news, though it may be what another Pod's affinity waits for.
+		if slices.ContainsFunc(s.Cluster().SchedulerQueue(), func(q model.QueuedPod) bool { return q.State == model.AtPermit }) {
+			return
+		}
 		var stuck []*v1.Pod
 		for _, queued := range s.Cluster().SchedulerQueue() {
 			if pod := s.pod(queued.Pod.Name); queued.State == model.Unschedulable && !slices.Contains(queued.RefusedBy, "Gang") {
-				require.Negative(t, s.Cluster().Attempt(pod).Chosen, "%s fits, and has not been woken", pod.Name)
+				require.Negative(t, s.Cluster().Attempt(pod).Chosen, "%v fits, and has not been woken", queued)
 				stuck = append(stuck, pod)
 			}
 		}

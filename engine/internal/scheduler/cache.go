@@ -67,6 +67,11 @@ func infoOf(pod *v1.Pod, node string) *podInfo {
 func (p *podInfo) priority() int32 { return *p.pod.Spec.Priority }
 func (p *podInfo) ref() model.Ref  { return model.RefOf(p.pod) }
 
+// standsAs reports whether two records of one Pod look the same to other Pods.
+func (p *podInfo) standsAs(other *podInfo) bool {
+	return p.node == other.node && p.identity == other.identity
+}
+
 // differs reports whether a Pod has changed in a way that matters to a filter.
 func differs(before, after *v1.Pod) bool {
 	return before.Generation != after.Generation || !maps.Equal(before.Labels, after.Labels) ||

@@ -61,7 +61,7 @@ func watchPod(w *sim.World, key string, before, after *v1.Pod) {
 	case after.Spec.NodeName != "" && (before == nil || before.Spec.NodeName == ""):
 		forget(w, key)
 		p := infoOf(after, after.Spec.NodeName)
-		if reserved := placed.At(w, key); reserved != nil && reserved.node != p.node {
+		if reserved := placed.At(w, key); reserved != nil && !reserved.standsAs(p) {
 			announce(w, news{oldPod: reserved})
 		}
 		take(w, p)
@@ -93,7 +93,7 @@ func nominate(w *sim.World, key string, p *podInfo) {
 	} else if old != nil {
 		nominees.Delete(w, key)
 	}
-	if old != nil && (p == nil || p.node != old.node) {
+	if old != nil && (p == nil || !old.standsAs(p)) {
 		announce(w, news{oldPod: old})
 	}
 }
@@ -101,7 +101,7 @@ func nominate(w *sim.World, key string, p *podInfo) {
 // take counts a Pod on its node, which ends any nomination.
 func take(w *sim.World, p *podInfo) {
 	key := api.Key(p.pod)
-	if old := nominees.At(w, key); old != nil && old.node == p.node {
+	if old := nominees.At(w, key); old != nil && old.standsAs(p) {
 		nominees.Delete(w, key)
 	}
 	nominate(w, key, nil)

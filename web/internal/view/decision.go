@@ -147,7 +147,7 @@ func (t *Table) conclude(w words.Words, d *model.Decision, shown model.Phase) {
 
 // brief keeps the few nodes that the side panel has room for, in the order of the picture.
 func (t *Table) brief(w words.Words) *Table {
-	const most, room = 4, 30
+	const most, room = 3, 21
 	kept, width := 0, 0
 	for ; kept < min(len(t.Nodes), most); kept++ {
 		if width += len(t.Nodes[kept].Name); width > room && kept > 1 {
