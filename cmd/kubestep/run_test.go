@@ -77,7 +77,7 @@ func TestRunAScenarioFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, scenario, 0o600))
 	out, _, err := kubestep(t, "", "run", path)
 	require.NoError(t, err)
-	assert.Regexp(t, `(?m)^p +1/1 +Running +1 \(4m30s ago\) .* only$`, out)
+	assert.Regexp(t, `(?m)^p +1/1 +Running +1 \(4m30s ago\) .* only `, out)
 }
 
 func TestRunRefusesBadInputByItsCause(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"maps"
 	"slices"
+	"unique"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,7 +20,7 @@ type podInfo struct {
 	// labelBits has a bit for each label, to rule most Pods out of a selector at a glance.
 	labelBits uint64
 	// identity is equal for Pods of one namespace with the same labels.
-	identity    string
+	identity    unique.Handle[string]
 	terminating bool
 	// pod is as of its last change that matters to a filter; its status may be out of date.
 	pod *v1.Pod
@@ -37,11 +38,20 @@ type nodeInfo struct {
 	allocatable amounts
 	images      map[string]int64
 	pods        []*podInfo
+	// groups counts the Pods that are not terminating, by identity.
+	groups []podGroup
 	demand
 	// terms counts the affinity terms of its Pods.
 	terms int
 	// actual is set on a node that is only imagined with other Pods, and is the one that the filters were prepared with.
 	actual *nodeInfo
+}
+
+type podGroup struct {
+	labelBits uint64
+	identity  unique.Handle[string]
+	sample    *podInfo
+	count     int
 }
 
 var (
@@ -55,8 +65,9 @@ var (
 
 func infoOf(pod *v1.Pod, node string) *podInfo {
 	info := &podInfo{
-		pod: pod, node: node, identity: pod.Namespace + "/" + labels.Set(pod.Labels).String(), terminating: pod.DeletionTimestamp != nil,
-		demand: demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod),
+		pod: pod, node: node, identity: unique.Make(pod.Namespace + "/" + labels.Set(pod.Labels).String()),
+		terminating: pod.DeletionTimestamp != nil,
+		demand:      demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod),
 	}
 	for key, value := range pod.Labels {
 		info.labelBits |= labelBit(key, value)
@@ -125,14 +136,24 @@ func (n nodeInfo) describing(node *v1.Node) *nodeInfo {
 // with returns the node with other Pods on it.
 func (n nodeInfo) with(added, removed []*podInfo) *nodeInfo {
 	n.pods = slices.DeleteFunc(slices.Concat(n.pods, added), func(p *podInfo) bool { return slices.Contains(removed, p) })
+	n.groups = slices.Clone(n.groups)
 	tally := func(pods []*podInfo, sign int64) {
 		for _, p := range pods {
 			n.requested, n.assumed = n.requested.plus(p.requested, sign), n.assumed.plus(p.assumed, sign)
 			n.terms += int(sign) * len(p.terms)
+			if p.terminating {
+				continue
+			}
+			if at := slices.IndexFunc(n.groups, func(g podGroup) bool { return g.identity == p.identity }); at >= 0 {
+				n.groups[at].count += int(sign)
+			} else {
+				n.groups = append(n.groups, podGroup{p.labelBits, p.identity, p, 1})
+			}
 		}
 	}
 	tally(added, 1)
 	tally(removed, -1)
+	n.groups = slices.DeleteFunc(n.groups, func(g podGroup) bool { return g.count == 0 })
 	return &n
 }
 

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"math"
 	"slices"
+	"unique"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -25,8 +26,8 @@ type spread struct {
 	*v1.TopologySpreadConstraint
 	selector  podSelector
 	namespace string
-	// lastMatch is the identity of the latest Pod that was counted; most that follow are its twins.
-	lastMatch string
+	// lastMatch is the identity of the latest group that was counted; most that follow are its twins.
+	lastMatch unique.Handle[string]
 }
 
 func (c *cycle) spreads(when v1.UnsatisfiableConstraintAction) (spreads []*spread) {
@@ -98,12 +99,12 @@ func (s *spread) podsOn(n *nodeInfo) (count int) {
 	if s.selector.Empty() {
 		return 0
 	}
-	for _, p := range n.pods {
-		if p.labelBits&s.selector.bits != s.selector.bits || p.terminating {
+	for _, g := range n.groups {
+		if g.labelBits&s.selector.bits != s.selector.bits {
 			continue
 		}
-		if p.identity == s.lastMatch || p.pod.Namespace == s.namespace && s.selector.selects(p) {
-			s.lastMatch, count = p.identity, count+1
+		if g.identity == s.lastMatch || g.sample.pod.Namespace == s.namespace && s.selector.selects(g.sample) {
+			s.lastMatch, count = g.identity, count+g.count
 		}
 	}
 	return count
