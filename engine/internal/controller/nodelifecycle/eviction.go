@@ -19,6 +19,7 @@ const (
 
 var (
 	unreachable = v1.Taint{Key: v1.TaintNodeUnreachable, Effect: v1.TaintEffectNoExecute}
+	notReady    = v1.Taint{Key: v1.TaintNodeNotReady, Effect: v1.TaintEffectNoExecute}
 
 	// nextTaint holds, for a zone, the earliest time for its next NoExecute taint.
 	nextTaint = sim.NewTable[model.Time]()
@@ -41,7 +42,7 @@ func zoneOf(node *v1.Node) string {
 	return node.Labels[v1.LabelTopologyRegion] + "/" + node.Labels[v1.LabelTopologyZone]
 }
 
-// settleEvictionTaints puts the NoExecute taint on silent nodes, and takes it off the others.
+// settleEvictionTaints puts a NoExecute taint on the nodes that are silent or not Ready, and takes it off the others.
 func settleEvictionTaints(w *sim.World) {
 	nodes, zones := api.Nodes.List(w, ""), map[string]zoneHealth{}
 	for _, node := range nodes {
@@ -54,18 +55,24 @@ func settleEvictionTaints(w *sim.World) {
 	// With every node silent, the fault is more likely the control plane's own, and evicting would do only harm.
 	allDown := !slices.ContainsFunc(nodes, func(node *v1.Node) bool { return api.Readiness(node) == v1.ConditionTrue })
 	for _, node := range nodes {
-		wanted := api.Readiness(node) == v1.ConditionUnknown && !allDown
-		if wanted == api.HasTaint(node, unreachable) || wanted && !takeTurn(w, zoneOf(node), zones[zoneOf(node)].pace()) {
+		silent, failing := api.Readiness(node) == v1.ConditionUnknown && !allDown, api.Readiness(node) == v1.ConditionFalse && !allDown
+		wasSilent, wasFailing := api.HasTaint(node, unreachable), api.HasTaint(node, notReady)
+		// A node that has had its turn changes one taint for the other at once.
+		if silent == wasSilent && failing == wasFailing || !wasSilent && !wasFailing && !takeTurn(w, zoneOf(node), zones[zoneOf(node)].pace()) {
 			continue
 		}
 		key := "node.untainted"
-		if wanted {
+		switch {
+		case silent:
 			key = "node.tainted"
-		} else if allDown {
+		case failing:
+			key = "node.taintedNotReady"
+		case allDown:
 			key = "node.allDown"
 		}
 		w.Tell(model.Major, model.RefOf(node), key, "node", node.Name)
-		setTaints(w, node, withTaint(w, node.Spec.Taints, unreachable.Key, unreachable.Effect, wanted))
+		taints := withTaint(w, node.Spec.Taints, unreachable.Key, unreachable.Effect, silent)
+		setTaints(w, node, withTaint(w, taints, notReady.Key, notReady.Effect, failing))
 	}
 }
 

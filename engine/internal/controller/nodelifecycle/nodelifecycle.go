@@ -1,4 +1,4 @@
-// Package nodelifecycle is the controller that notices silent nodes, and taints those that are not Ready.
+// Package nodelifecycle is the controller that notices silent nodes, and taints those that are not Ready or are under pressure.
 package nodelifecycle
 
 import (
@@ -34,6 +34,15 @@ var (
 	events  = api.Recorder{Component: "node-controller"}
 
 	kubeletConditions = []v1.NodeConditionType{v1.NodeReady, v1.NodeMemoryPressure, v1.NodeDiskPressure, v1.NodePIDPressure}
+
+	// conditionTaints are the NoSchedule taints that a node has while a condition is true.
+	conditionTaints = []struct {
+		condition v1.NodeConditionType
+		key       string
+	}{
+		{v1.NodeMemoryPressure, v1.TaintNodeMemoryPressure}, {v1.NodeDiskPressure, v1.TaintNodeDiskPressure},
+		{v1.NodePIDPressure, v1.TaintNodePIDPressure}, {v1.NodeNetworkUnavailable, v1.TaintNodeNetworkUnavailable},
+	}
 )
 
 func watch(w *sim.World, change model.Change) {
@@ -80,6 +89,7 @@ func monitorAt(w *sim.World, due model.Time) {
 func act(w *sim.World, work sim.Work) {
 	if work.Purpose == monitorDue {
 		settleEvictionTaints(w)
+		noticeNotReady(w)
 		return
 	}
 	node := api.Nodes.Get(w, work.Key)
@@ -103,6 +113,21 @@ func act(w *sim.World, work sim.Work) {
 	}
 }
 
+// foundNotReady holds the nodes that said that they were not Ready at the last pass.
+var foundNotReady = sim.NewTable[struct{}]()
+
+// noticeNotReady marks the Pods of a node unready, once, when its own kubelet says that it is not Ready.
+func noticeNotReady(w *sim.World) {
+	for _, node := range api.Nodes.List(w, "") {
+		if api.Readiness(node) != v1.ConditionFalse {
+			foundNotReady.Delete(w, node.Name)
+		} else if !foundNotReady.Has(w, node.Name) {
+			foundNotReady.Set(w, node.Name, struct{}{})
+			markPodsUnready(w, node)
+		}
+	}
+}
+
 func markUnknown(w *sim.World, node *v1.Node) {
 	if api.Readiness(node) == v1.ConditionUnknown {
 		return
@@ -122,8 +147,13 @@ func markUnknown(w *sim.World, node *v1.Node) {
 	}
 	api.Nodes.Update(w, node, func(next *v1.Node) { next.Status.Conditions = conditions })
 	events.Normal(w, node, "NodeNotReady", fmt.Sprintf("Node %s status is now: NodeNotReady", node.Name))
+	markPodsUnready(w, node)
+}
+
+func markPodsUnready(w *sim.World, node *v1.Node) {
 	for _, pod := range api.PodsOn(w, node.Name) {
 		if api.IsReady(pod) {
+			w.Tell(model.Major, model.RefOf(node), "node.podsUnready", "node", node.Name)
 			api.SetPodCondition(w, pod, v1.PodCondition{Type: v1.PodReady, Status: v1.ConditionFalse})
 			events.Warn(w, pod, "NodeNotReady", "Node is not ready")
 		}
@@ -138,6 +168,10 @@ func wantedTaints(w *sim.World, node *v1.Node) []v1.Taint {
 	}
 	taints = withTaint(w, taints, v1.TaintNodeNotReady, v1.TaintEffectNoSchedule, readiness == v1.ConditionFalse)
 	taints = withTaint(w, taints, v1.TaintNodeUnreachable, v1.TaintEffectNoSchedule, readiness == v1.ConditionUnknown)
+	for _, mirror := range conditionTaints {
+		holds := func(c v1.NodeCondition) bool { return c.Type == mirror.condition && c.Status == v1.ConditionTrue }
+		taints = withTaint(w, taints, mirror.key, v1.TaintEffectNoSchedule, slices.ContainsFunc(node.Status.Conditions, holds))
+	}
 	return withTaint(w, taints, v1.TaintNodeUnschedulable, v1.TaintEffectNoSchedule, node.Spec.Unschedulable)
 }
 
