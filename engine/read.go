@@ -78,6 +78,15 @@ func (c *Cluster) Sandbox(pod *v1.Pod) model.Sandbox {
 	return machine.SandboxFacts(c.world, machine.PodKey(pod.Spec.NodeName, pod.UID))
 }
 
+// Progress says what a Pod's kubelet knows of its start, its probes and its end.
+func (c *Cluster) Progress(pod *v1.Pod) model.PodProgress { return kubelet.Progress(c.world, pod) }
+
+// Pressure says which of a node's resources its kubelet holds to be short.
+func (c *Cluster) Pressure(node string) model.Pressure { return kubelet.PressureOn(c.world, node) }
+
+// KubeletLog returns the last 200 lines of a node's kubelet, the oldest first.
+func (c *Cluster) KubeletLog(node string) []model.KubeletLine { return kubelet.Log(c.world, node) }
+
 // ActiveFaults lists the faults that have not been cured.
 func (c *Cluster) ActiveFaults() []model.ActiveFault { return fault.Active(c.world) }
 
@@ -107,7 +116,7 @@ func (c *Cluster) Waits() []model.Wait {
 func (c *Cluster) worthShowing(task *sim.Task) bool {
 	switch task.Shown {
 	case nodelifecycle.Silence:
-		return !machine.HostNamed(c.world, task.Subject.Name).Powered
+		return !machine.HostNamed(c.world, task.Subject.Name).Powered || kubelet.Has(c.world, task.Subject.Name, kubelet.Disabled)
 	case kubelet.QuietProbe:
 		return fault.Afflicts(c.world, task.Subject)
 	}

@@ -85,7 +85,7 @@ type PodSummary struct {
 // Fault is an entry of the catalogue of things that can be broken.
 type Fault struct {
 	Name string
-	// Target is the kind of thing it breaks: "Pod", "Node" or "Component".
+	// Target is the kind of thing it breaks: "Pod", "Node", "Component" or "Registry".
 	Target string
 	Params []string
 	// Lasts is true for a fault that goes on until it is cured.

@@ -95,3 +95,6 @@ type KubeletLine struct {
 	Reason  string
 	Message string
 }
+
+// Registry stands for every image registry, as the target of a fault.
+var Registry = Ref{Kind: "Registry", Name: "all"}

@@ -73,12 +73,12 @@ func Furnish(w *sim.World, namespace string) (wrote bool, err error) {
 		err = serviceAccounts.Create(w, &v1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: defaultAccountName}})
 	}
 	data := map[string]string{"ca.crt": rootCA}
-	if published := configMaps.Get(w, JoinKey(namespace, rootCAName)); published == nil {
-		err = errors.Join(err, configMaps.Create(w, &v1.ConfigMap{Data: data, ObjectMeta: metav1.ObjectMeta{
+	if published := ConfigMaps.Get(w, JoinKey(namespace, rootCAName)); published == nil {
+		err = errors.Join(err, ConfigMaps.Create(w, &v1.ConfigMap{Data: data, ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: rootCAName, Annotations: map[string]string{"kubernetes.io/description": rootCAPurpose},
 		}}))
 	} else if !maps.Equal(published.Data, data) {
-		configMaps.Update(w, published, func(next *v1.ConfigMap) { next.Data = data })
+		ConfigMaps.Update(w, published, func(next *v1.ConfigMap) { next.Data = data })
 	}
 	return Version(w) != before, err
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-var configMaps = define(core, "configmaps", namespaced, rules[*v1.ConfigMap]{
+// ConfigMaps hold settings that Pods read as variables or files.
+var ConfigMaps = define(core, "configmaps", namespaced, rules[*v1.ConfigMap]{
 	validate: validateConfigMap,
 	validateUpdate: func(c, old *v1.ConfigMap) field.ErrorList {
 		var p problems
@@ -57,7 +58,8 @@ func (p *problems) dataKeys(path *field.Path, data map[string][]byte) {
 	}
 }
 
-var secrets = define(core, "secrets", namespaced, rules[*v1.Secret]{
+// Secrets are read as ConfigMaps are, and also hold the credentials for pulls.
+var Secrets = define(core, "secrets", namespaced, rules[*v1.Secret]{
 	defaults: func(secret *v1.Secret) {
 		setDefault(&secret.Type, v1.SecretTypeOpaque)
 		if secret.Data == nil && len(secret.StringData) > 0 {

@@ -26,7 +26,7 @@ var (
 var Kinds = slices.Concat(workloadKinds, otherKinds)
 
 var otherKinds = []Kind{
-	Nodes, Events, Leases, Namespaces, configMaps, secrets, serviceAccounts, DisruptionBudgets, autoscalers,
+	Nodes, Events, Leases, Namespaces, ConfigMaps, Secrets, serviceAccounts, DisruptionBudgets, autoscalers,
 	Services, endpoints, endpointSlices, networkPolicies, ingresses, ingressClasses,
 	PersistentVolumes, Claims, storageClasses,
 	roles, roleBindings, clusterRoles, clusterRoleBindings,

@@ -3,6 +3,9 @@
 package fault
 
 import (
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -21,7 +24,15 @@ var catalogue = []entry{
 	{model.Fault{Name: "crash", Target: "Pod", Params: []string{containerParam}}, crash, nil},
 	{model.Fault{Name: "crash-loop", Target: "Pod", Params: []string{containerParam}}, crashLoop, relieve(machine.CrashesAlways)},
 	{model.Fault{Name: "fail-readiness", Target: "Pod", Params: []string{containerParam}}, failReadiness, relieve(machine.FailsReadiness)},
+	{model.Fault{Name: "lose-sandbox", Target: "Pod"}, loseSandbox, nil},
 	{model.Fault{Name: "power-off", Target: "Node"}, powerOff, powerOn},
+	troubling("stop-kubelet", kubelet.Disabled),
+	troubling("break-cni", kubelet.CNIFails),
+	troubling("remove-cni", kubelet.CNIMissing),
+	troubling("break-mounts", kubelet.MountsFail),
+	filling("fill-memory", v1.ResourceMemory, "50Mi"),
+	filling("fill-disk", v1.ResourceEphemeralStorage, "500Mi"),
+	{model.Fault{Name: "registry-down", Target: model.Registry.Kind}, stopRegistry, startRegistry},
 	{model.Fault{Name: stop, Target: model.ComponentKind}, stopComponent, startComponent},
 }
 

@@ -125,6 +125,12 @@ func resolve(name, targetText string) (*entry, model.Ref, error) {
 		return nil, model.Ref{}, fmt.Errorf("there is no fault %q; the faults are %s", name, strings.Join(names, ", "))
 	}
 	e := &catalogue[at]
+	if e.Target == model.Registry.Kind {
+		if targetText != "" && targetText != model.Registry.String() {
+			return nil, model.Ref{}, fmt.Errorf("the fault %s takes the target %s or none, not %s", name, model.Registry, targetText)
+		}
+		return e, model.Registry, nil
+	}
 	ref, err := api.ParseTarget(targetText)
 	if err == nil && ref.Kind != e.Target {
 		err = fmt.Errorf("the fault %s needs a target like %s/NAME, not %s", name, strings.ToLower(e.Target), ref)
@@ -133,6 +139,9 @@ func resolve(name, targetText string) (*entry, model.Ref, error) {
 }
 
 func (t *target) find(w *sim.World, components []*sim.Actor) error {
+	if t.Ref == model.Registry {
+		return nil
+	}
 	if t.Kind != model.ComponentKind {
 		var found bool
 		if t.object, found = api.Find(w, t.Ref); !found {

@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -17,15 +19,19 @@ import (
 // admit checks that a new Pod fits here, and fails it if not. It matters for Pods that bypass the scheduler.
 func (p *podWork) admit() bool {
 	p.since = p.w.Now()
-	if p.pod.Status.StartTime != nil {
-		return true
-	}
+	p.podEvents().log("SyncLoop", "ADD: the Pod is bound to this node")
 	reason, message := p.objection()
 	if reason == "" {
+		p.admitted, p.startTime = true, cmp.Or(p.pod.Status.StartTime, new(api.Now(p.w)))
+		p.adopt()
 		return true
 	}
-	p.tell(model.Major, "rejected", "reason", reason)
-	recorderOf(p.host).Warn(p.w, p.pod, reason, message)
+	key := "rejected"
+	if reason == evicted {
+		key = "rejectedUnderPressure"
+	}
+	p.tell(model.Major, key, "reason", reason)
+	p.podEvents().warn(reason, message)
 	p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) {
 		next.Status = v1.PodStatus{
 			ObservedGeneration: next.Generation, Phase: v1.PodFailed, Reason: reason, Message: "Pod was rejected: " + message,
@@ -36,7 +42,36 @@ func (p *podWork) admit() bool {
 	return false
 }
 
+// adopt takes over the containers that an earlier kubelet has left running.
+func (p *podWork) adopt() {
+	for i := range p.containers {
+		run, _ := p.run(i)
+		if !run.Running {
+			continue
+		}
+		c := &p.containers[i]
+		if image, err := machine.ParseImage(p.w, p.spec(i).Image); err == nil && image.Name == run.Image.Name {
+			c.running = p.spec(i).Image
+		}
+		if reported := p.statusIn(&p.pod.Status, i); reported != nil && ptr.Deref(reported.Started, false) {
+			c.adopted = reported.ContainerID
+		}
+	}
+}
+
 func (p *podWork) objection() (reason, message string) {
+	switch system, pressure := p.pod.Spec.OS, p.pressureObjection(); {
+	case p.pod.Status.StartTime != nil:
+		return "", ""
+	case pressure != "":
+		return evicted, pressure
+	case system != nil && system.Name != v1.Linux:
+		return "PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS"
+	}
+	return p.misfit()
+}
+
+func (p *podWork) misfit() (reason, message string) {
 	wanted := requestsOf(p.pod)
 	used := map[v1.ResourceName]int64{}
 	var ports []v1.ContainerPort

@@ -2,7 +2,9 @@
 package kubelet
 
 import (
+	"maps"
 	"reflect"
+	"strconv"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
@@ -16,12 +18,18 @@ import (
 // Purposes of the kubelet's timers.
 const (
 	heartbeatDue  = "heartbeat"
+	pressureDue   = "pressure"
+	reliefDue     = "relief"
+	mountDue      = "mount"
+	resyncDue     = "resync"
+	deadlineDue   = "deadline"
 	operationDone = "operation"
 	retryDue      = "retry"
 	graceOver     = "grace"
 	// countdown only shows when a retry will succeed in starting something; it does nothing itself.
 	countdown = "countdown"
 	probeDue  = "probe/"
+	hookDone  = "hook/"
 )
 
 // Actor is the kubelet of every machine.
@@ -31,10 +39,15 @@ func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.Nodes.Changed(change); ok && after != nil {
 		watchNode(w, before, after)
 	}
-	before, after, ok := api.Pods.Changed(change)
-	if !ok {
-		return
+	if kind := change.Ref.Kind; kind == configMapKind || kind == secretKind {
+		watchSource(w, change.Ref)
 	}
+	if before, after, ok := api.Pods.Changed(change); ok {
+		watchPod(w, before, after)
+	}
+}
+
+func watchPod(w *sim.World, before, after *v1.Pod) {
 	pod := after
 	if pod == nil {
 		pod = before
@@ -44,11 +57,19 @@ func watch(w *sim.World, change model.Change) {
 	}
 	key := machine.PodKey(pod.Spec.NodeName, pod.UID)
 	known, found := workers.Get(w, key)
-	if !found {
+	switch {
+	case !found:
 		enlist(w, pod)
-	} else if after == nil || w.Acting().Name != model.Kubelet && known.differsFrom(after) {
-		w.Wake(machine.KubeletOf(pod.Spec.NodeName), key)
+		return
+	case after == nil:
+	case w.Acting().Name == model.Kubelet:
+		return
+	case !maps.Equal(after.Labels, known.pod.Labels) || !maps.Equal(after.Annotations, known.pod.Annotations):
+		markStale(w, key)
+	case !known.differsFrom(after):
+		return
 	}
+	w.Wake(machine.KubeletOf(pod.Spec.NodeName), key)
 }
 
 // differsFrom reports whether a write holds news: a new spec, a deletion, or a status to put right.
@@ -67,28 +88,41 @@ func enlist(w *sim.World, pod *v1.Pod) {
 }
 
 func act(w *sim.World, work sim.Work) {
-	switch work.Purpose {
-	case machine.Booted:
-		boot(w, work.Actor.Node)
-		return
-	case heartbeatDue:
-		heartbeat(w, work.Actor.Node)
-		return
-	case countdown:
-		return
-	}
-	p := load(w, work.Actor.Node, work.Key)
-	switch {
-	case p == nil:
-		return
-	case work.Purpose == operationDone:
-		p.finishOperation()
-	case work.Purpose == graceOver:
-		p.kill()
+	switch host := work.Actor.Node; {
 	case strings.HasPrefix(work.Purpose, probeDue):
-		p.probe(work.Purpose)
+		probe(w, work)
+	case work.Purpose == machine.Booted:
+		boot(w, host)
+	case work.Purpose == heartbeatDue:
+		heartbeat(w, host)
+	case work.Purpose == pressureDue || work.Purpose == reliefDue:
+		checkPressure(w, host)
+	case work.Purpose != countdown:
+		if p := load(w, host, work.Key); p != nil {
+			p.act(work.Purpose)
+			p.save()
+		}
+	}
+}
+
+func (p *podWork) act(purpose string) {
+	switch number, isHook := strings.CutPrefix(purpose, hookDone); {
+	case isHook:
+		i, _ := strconv.Atoi(number) // hookPurpose wrote it
+		p.hookEnded(i)
+	case purpose == operationDone:
+		p.finishOperation()
+	case purpose == graceOver:
+		p.signal()
 	default:
 		p.sync()
 	}
-	p.save()
+}
+
+// newsIf is the weight of a step that is worth saying aloud only the first time, or in some cases.
+func newsIf(news bool) model.Weight {
+	if news {
+		return model.Major
+	}
+	return model.Minor
 }

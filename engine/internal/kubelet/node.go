@@ -55,6 +55,7 @@ func Resize(w *sim.World, node *v1.Node, sizes v1.ResourceList) {
 	}
 	if machine.Provision(w, node.Name, capacity, allocatable); host.KubeletUp {
 		postStatus(w, node)
+		w.Arm(pressureWork(node.Name), w.NextTick(pressurePeriod))
 	}
 }
 
@@ -66,6 +67,7 @@ func Join(w *sim.World, node *v1.Node) error {
 	provision(w, node)
 	w.Cancel(sim.Work{Actor: machine.KubeletOf(node.Name), Purpose: machine.Booted})
 	machine.KubeletStarted(w, node.Name)
+	machine.WatchUsage(w, pressureWork(node.Name), pressurePeriod)
 	node = postStatus(w, node)
 	api.Nodes.Update(w, node, func(next *v1.Node) { next.Spec.Taints = nil })
 	renewLease(w, node)
@@ -75,34 +77,53 @@ func Join(w *sim.World, node *v1.Node) error {
 
 // boot starts a kubelet that remembers nothing: it learns its Pods from the API, and their state from the runtime.
 func boot(w *sim.World, host string) {
-	rebooted := machine.HostNamed(w, host).Boots > 1
-	key := "kubelet.joined"
-	if api.Nodes.Get(w, host) == nil {
-		key, rebooted = "kubelet.registered", false
-		if register(w, host) != nil {
-			key = "kubelet.unregistered"
-		}
-	} else if rebooted {
-		key = "kubelet.rebooted"
+	if Has(w, host, Disabled) {
+		return
 	}
-	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, key, "node", host)
+	key := "joined"
+	switch node := api.Nodes.Get(w, host); {
+	case node == nil && register(w, host) != nil:
+		key = "unregistered"
+	case node == nil:
+		key = "registered"
+	case node.Status.NodeInfo.BootID == bootID(w, host):
+		key = "restarted"
+	case machine.HostNamed(w, host).Boots > 1:
+		key = "rebooted"
+	}
+	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, "kubelet."+key, "node", host)
 	machine.KubeletStarted(w, host)
-	for _, key := range workers.Keys(w, host+"/") {
-		workers.Delete(w, key)
-	}
+	pressures.Delete(w, host)
+	machine.WatchUsage(w, pressureWork(host), pressurePeriod)
+	w.Arm(pressureWork(host), w.NextTick(pressurePeriod))
 	if node := api.Nodes.Get(w, host); node != nil {
-		recorderOf(host).Normal(w, node, "Starting", "Starting kubelet.")
-		if rebooted {
-			recorderOf(host).Warn(w, node, "Rebooted", fmt.Sprintf("Node %s has been rebooted, boot id: %s", host, bootID(w, host)))
+		events := eventsOn(w, host, node)
+		events.normal("Starting", "Starting kubelet.")
+		events.normal("NodeAllocatableEnforced", "Updated Node Allocatable limit across pods")
+		if key == "rebooted" {
+			events.warn("Rebooted", fmt.Sprintf("Node %s has been rebooted, boot id: %s", host, bootID(w, host)))
 		}
 		report(w, node)
 	}
 	heartbeat(w, host)
+	enlistAll(w, host)
+}
+
+// enlistAll makes a new worker for each Pod that the API has for a machine, or that still runs there without.
+func enlistAll(w *sim.World, host string) {
+	earlier := workers.Values(w, host+"/")
+	for _, known := range earlier {
+		forget(w, machine.PodKey(host, known.pod.UID))
+	}
 	for _, pod := range api.PodsOn(w, host) {
 		enlist(w, pod)
 	}
-	for _, key := range machine.PodsOn(w, host) {
-		if !workers.Has(w, key) {
+	for _, known := range earlier {
+		switch key := machine.PodKey(host, known.pod.UID); {
+		case workers.Has(w, key):
+		case machine.SandboxOf(w, key).Up:
+			enlist(w, known.pod)
+		default:
 			machine.Forget(w, key)
 		}
 	}

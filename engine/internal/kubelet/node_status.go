@@ -16,17 +16,59 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-var (
-	healthy = []v1.NodeCondition{
-		{Type: v1.NodeMemoryPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientMemory", Message: "kubelet has sufficient memory available"},
-		{Type: v1.NodeDiskPressure, Status: v1.ConditionFalse, Reason: "KubeletHasNoDiskPressure", Message: "kubelet has no disk pressure"},
-		{Type: v1.NodePIDPressure, Status: v1.ConditionFalse, Reason: "KubeletHasSufficientPID", Message: "kubelet has sufficient PID available"},
-		{Type: v1.NodeReady, Status: v1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"},
-	}
+// nodeCondition is a state that a kubelet reports, with the event that tells of it.
+type nodeCondition struct {
+	status                 v1.ConditionStatus
+	reason, message, event string
+}
 
-	// toReview holds the Nodes that others have written since their kubelet last looked, and whether they made them anew.
-	toReview = sim.NewTable[bool]()
-)
+// nodeConditions are the kubelet's own, each when all is well and when it is not.
+var nodeConditions = []struct {
+	name      v1.NodeConditionType
+	well, ill nodeCondition
+}{
+	{
+		v1.NodeMemoryPressure,
+		nodeCondition{v1.ConditionFalse, "KubeletHasSufficientMemory", "kubelet has sufficient memory available", "NodeHasSufficientMemory"},
+		nodeCondition{v1.ConditionTrue, "KubeletHasInsufficientMemory", "kubelet has insufficient memory available", "NodeHasInsufficientMemory"},
+	},
+	{
+		v1.NodeDiskPressure,
+		nodeCondition{v1.ConditionFalse, "KubeletHasNoDiskPressure", "kubelet has no disk pressure", "NodeHasNoDiskPressure"},
+		nodeCondition{v1.ConditionTrue, "KubeletHasDiskPressure", "kubelet has disk pressure", "NodeHasDiskPressure"},
+	},
+	{
+		name: v1.NodePIDPressure,
+		well: nodeCondition{v1.ConditionFalse, "KubeletHasSufficientPID", "kubelet has sufficient PID available", "NodeHasSufficientPID"},
+	},
+	{
+		v1.NodeReady,
+		nodeCondition{v1.ConditionTrue, "KubeletReady", "kubelet is posting ready status", "NodeReady"},
+		nodeCondition{v1.ConditionFalse, "KubeletNotReady", noNetwork, "NodeNotReady"},
+	},
+}
+
+// toReview holds the Nodes that may be out of date since their kubelet last looked, and whether others made them anew.
+var toReview = sim.NewTable[bool]()
+
+// statesOf has the present state of each of nodeConditions.
+func statesOf(w *sim.World, host string) []nodeCondition {
+	pressure := PressureOn(w, host)
+	states := make([]nodeCondition, len(nodeConditions))
+	for i, ill := range []bool{pressure.Memory, pressure.Disk, false, Has(w, host, CNIMissing)} {
+		if states[i] = nodeConditions[i].well; ill {
+			states[i] = nodeConditions[i].ill
+		}
+	}
+	return states
+}
+
+func conditionIn(conditions []v1.NodeCondition, name v1.NodeConditionType) v1.NodeCondition {
+	if at := slices.IndexFunc(conditions, func(c v1.NodeCondition) bool { return c.Type == name }); at >= 0 {
+		return conditions[at]
+	}
+	return v1.NodeCondition{}
+}
 
 func watchNode(w *sim.World, before, after *v1.Node) {
 	if before == nil {
@@ -38,8 +80,8 @@ func watchNode(w *sim.World, before, after *v1.Node) {
 	}
 }
 
-// reportImages has the next heartbeat bring the Node's list of images up to date.
-func reportImages(w *sim.World, host string) { toReview.Set(w, host, toReview.At(w, host)) }
+// reviewSoon has the next heartbeat bring the Node's status up to date.
+func reviewSoon(w *sim.World, host string) { toReview.Set(w, host, toReview.At(w, host)) }
 
 // review reports on a Node that is new, or whose status someone else has changed.
 func review(w *sim.World, node *v1.Node) {
@@ -54,6 +96,10 @@ func review(w *sim.World, node *v1.Node) {
 	switch status.Images = node.Status.Images; {
 	case isNew:
 		key = "kubelet.joined"
+	case api.Readiness(node) != v1.ConditionFalse && runsInto(w, node.Name, CNIMissing):
+		key = "kubelet.networkDown"
+	case conditionIn(node.Status.Conditions, v1.NodeReady).Message == noNetwork && !Has(w, node.Name, CNIMissing):
+		key = "kubelet.networkUp"
 	case !equality.Semantic.DeepEqual(status, node.Status):
 	case equality.Semantic.DeepEqual(images, node.Status.Images):
 		return
@@ -65,9 +111,9 @@ func review(w *sim.World, node *v1.Node) {
 }
 
 func report(w *sim.World, node *v1.Node) {
-	if api.Readiness(node) != v1.ConditionTrue {
-		for _, state := range []string{"NodeHasSufficientMemory", "NodeHasNoDiskPressure", "NodeHasSufficientPID", "NodeReady"} {
-			recorderOf(node.Name).Normal(w, node, state, fmt.Sprintf("Node %s status is now: %s", node.Name, state))
+	for i, state := range statesOf(w, node.Name) {
+		if conditionIn(node.Status.Conditions, nodeConditions[i].name).Status != state.status {
+			eventsOn(w, node.Name, node).normal(state.event, fmt.Sprintf("Node %s status is now: %s", node.Name, state.event))
 		}
 	}
 	postStatus(w, node)
@@ -75,7 +121,7 @@ func report(w *sim.World, node *v1.Node) {
 
 func postStatus(w *sim.World, node *v1.Node) *v1.Node {
 	status := statusOf(w, node)
-	for i := len(status.Conditions) - len(healthy); i < len(status.Conditions); i++ {
+	for i := len(status.Conditions) - len(nodeConditions); i < len(status.Conditions); i++ {
 		status.Conditions[i].LastHeartbeatTime = api.Now(w)
 	}
 	return api.Nodes.Update(w, node, func(next *v1.Node) {
@@ -88,17 +134,13 @@ func postStatus(w *sim.World, node *v1.Node) *v1.Node {
 
 // statusOf is what the kubelet has to say of its Node. Its own conditions come after any that others have set.
 func statusOf(w *sim.World, node *v1.Node) v1.NodeStatus {
-	conditions := slices.DeleteFunc(slices.Clone(node.Status.Conditions), func(c v1.NodeCondition) bool {
-		return slices.ContainsFunc(healthy, func(own v1.NodeCondition) bool { return own.Type == c.Type })
-	})
-	for _, c := range healthy {
-		c.LastTransitionTime = api.Now(w)
-		for _, old := range node.Status.Conditions {
-			if old.Type == c.Type && old.Status == c.Status {
-				c.LastHeartbeatTime, c.LastTransitionTime = old.LastHeartbeatTime, old.LastTransitionTime
-			}
+	conditions := slices.Clone(node.Status.Conditions)
+	for i, state := range statesOf(w, node.Name) {
+		c := v1.NodeCondition{Type: nodeConditions[i].name, Status: state.status, Reason: state.reason, Message: state.message, LastTransitionTime: api.Now(w)}
+		if old := conditionIn(conditions, c.Type); old.Status == c.Status {
+			c.LastHeartbeatTime, c.LastTransitionTime = old.LastHeartbeatTime, old.LastTransitionTime
 		}
-		conditions = append(conditions, c)
+		conditions = append(slices.DeleteFunc(conditions, func(old v1.NodeCondition) bool { return old.Type == c.Type }), c)
 	}
 	host := machine.HostNamed(w, node.Name)
 	return v1.NodeStatus{

@@ -1,17 +1,14 @@
 package kubelet
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
-	"github.com/kubestep/kubestep/engine/internal/network"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -39,171 +36,213 @@ const (
 	failing
 )
 
-// probeState is one probe's record for one run of a container.
-type probeState struct {
-	run     string
+const (
+	// QuietProbe is how the timer of a probe is shown while all is well with it.
+	QuietProbe = "quiet-probe"
+
+	promptDelay = 100 * model.Millisecond
+)
+
+// prober is one probe's record for one run of a container.
+type prober struct {
+	*probeTarget
+	// since is what the probe's ticks count from.
+	since   model.Time
 	verdict verdict
 	// streak counts the latest results that were alike: passes above zero, failures below.
 	streak int32
+	// awaited is the result of the attempt under way, if nothing better comes before its timer runs out.
+	awaited *probeResult
+	// results outlive the run. The latest is last.
+	results [10]model.ProbeResult
+	message string
 }
 
-func (c tracked) says(kind probeKind, run machine.Container, wanted verdict) bool {
-	return c.probes[kind].run == run.ID && c.probes[kind].verdict == wanted
+// probers are apart from their workers, so that a probe that passes again touches nothing else.
+var probers = sim.NewTable[prober]()
+
+func probePurpose(i int, kind probeKind) string {
+	return probeDue + strconv.Itoa(i*int(probeKinds)+int(kind))
 }
 
-func (c tracked) failedProbe(run machine.Container) (probeKind, bool) {
-	if c.says(startup, run, failing) {
+func proberKey(work sim.Work) string { return work.Key + "/" + work.Purpose }
+
+func (p *podWork) prober(i int, kind probeKind) (prober, bool) {
+	if kind.of(p.spec(i)) == nil {
+		return prober{}, false
+	}
+	return probers.Get(p.w, proberKey(p.timer(probePurpose(i, kind))))
+}
+
+func (p *podWork) says(i int, kind probeKind, run machine.Container, wanted verdict) bool {
+	state, found := p.prober(i, kind)
+	return found && state.run == run.ID && state.verdict == wanted
+}
+
+func (p *podWork) failedProbe(i int, run machine.Container) (probeKind, bool) {
+	if p.says(i, startup, run, failing) {
 		return startup, true
 	}
-	return liveness, c.says(liveness, run, failing)
+	return liveness, p.says(i, liveness, run, failing)
 }
 
 func (p *podWork) hasStarted(i int, run machine.Container) bool {
-	return run.Running && (p.spec(i).StartupProbe == nil || p.containers[i].says(startup, run, passing))
+	return run.Running && (p.spec(i).StartupProbe == nil || p.containers[i].adopted == run.ID || p.says(i, startup, run, passing))
 }
 
 func (p *podWork) isReady(i int, run machine.Container) bool {
-	return p.hasStarted(i, run) && (p.spec(i).ReadinessProbe == nil || p.containers[i].says(readiness, run, passing))
-}
-
-func probePurpose(kind probeKind, i int) string {
-	return probeDue + strconv.Itoa(i*int(probeKinds)+int(kind))
+	return p.hasStarted(i, run) && (p.spec(i).ReadinessProbe == nil || p.says(i, readiness, run, passing))
 }
 
 // startProbes begins probing the runs that the kubelet sees for the first time, and stops probing those that have ended.
 func (p *podWork) startProbes() {
 	for i := range p.containers {
 		run, _ := p.run(i)
+		started := p.hasStarted(i, run)
 		for kind := range probeKinds {
-			probe, state := kind.of(p.spec(i)), &p.containers[i].probes[kind]
-			if probe != nil && !run.Running {
-				p.w.Cancel(p.timer(probePurpose(kind, i)))
+			switch {
+			case kind.of(p.spec(i)) == nil:
+			case !run.Running:
+				p.stopProbe(i, kind)
+			case started != (kind == startup):
+				p.startProbe(i, kind, run)
 			}
-			if probe == nil || !run.Running || state.run == run.ID || kind != startup && !p.hasStarted(i, run) {
-				continue
-			}
-			*state = probeState{run: run.ID}
-			earliest := run.StartedAt + api.Seconds(probe.InitialDelaySeconds)
-			due := p.probeTick(probe, max(earliest, p.w.Now()))
-			// Readiness is asked at once, so that a quick app need not wait for the tick.
-			if kind == readiness && earliest <= p.w.Now() {
-				due = p.w.Now() + 100*model.Millisecond
-			}
-			p.arm(probePurpose(kind, i), due, shownProbe(kind, *state))
 		}
 	}
 }
 
-// probeTick is the first tick after the given time. Ticks count from when the kubelet took the Pod on.
-func (p *podWork) probeTick(probe *v1.Probe, after model.Time) model.Time {
-	period := api.Seconds(probe.PeriodSeconds)
-	return after + period - (after-p.since)%period
+// startProbe also prompts a readiness probe that does not pass, so that a quick app need not wait. Its ticks count from then.
+func (p *podWork) startProbe(i int, kind probeKind, run machine.Container) {
+	state, found := p.prober(i, kind)
+	if !found || state.run != run.ID {
+		p.stopProbe(i, kind)
+		state = prober{probeTarget: p.targetOf(i, kind, run), since: p.since, results: state.results, message: state.message}
+	} else if kind != readiness || state.verdict == passing || state.awaited != nil {
+		return
+	}
+	if kind == readiness {
+		state.since = p.w.Now() + promptDelay
+	}
+	earliest := run.StartedAt + api.Seconds(state.probe.InitialDelaySeconds)
+	state.schedule(p.w, p.timer(probePurpose(i, kind)), max(earliest-1, p.w.Now()))
 }
 
-func shownProbe(kind probeKind, state probeState) string {
-	if state.streak >= 0 && (state.verdict == passing || kind == liveness) {
+func (p *podWork) stopProbe(i int, kind probeKind) {
+	state, found := p.prober(i, kind)
+	if !found {
+		return
+	}
+	work := p.timer(probePurpose(i, kind))
+	if state.awaited != nil {
+		machine.CancelExec(p.w, work)
+		state.awaited = nil
+		probers.Set(p.w, proberKey(work), state)
+	}
+	p.w.Cancel(work)
+}
+
+// schedule stores the record, and sets the timer for the first tick after the given time.
+func (s *prober) schedule(w *sim.World, work sim.Work, after model.Time) {
+	probers.Set(w, s.key, *s)
+	w.ArmShown(work, nextTick(s.since, api.Seconds(s.probe.PeriodSeconds), after), s.pod, s.shown())
+}
+
+// nextTick is the first time after the given one at which a loop runs that first did so at since.
+func nextTick(since, period, after model.Time) model.Time {
+	if after < since {
+		return since
+	}
+	return after + period - (after-since)%period
+}
+
+func (s *prober) shown() string {
+	if s.streak >= 0 && (s.verdict == passing || s.kind == liveness) {
 		return QuietProbe
 	}
 	return "probe"
 }
 
-// QuietProbe is how the timer of a probe is shown while all is well with it.
-const QuietProbe = "quiet-probe"
-
-func (p *podWork) probe(purpose string) {
-	number, _ := strconv.Atoi(strings.TrimPrefix(purpose, probeDue))
-	i, kind := number/int(probeKinds), probeKind(number)%probeKinds
-	spec, state := p.spec(i), &p.containers[i].probes[kind]
-	run, _ := p.run(i)
-	if p.gone || !run.Running || state.run != run.ID || p.stopping && kind != readiness {
-		return
-	}
-	probe, before := kind.of(spec), state.verdict
-	if err := p.ask(spec, probe, run); err != nil {
-		p.probeFailed(i, kind, err)
+func (s *prober) note(now model.Time, passed bool) {
+	copy(s.results[:], s.results[1:])
+	s.results[len(s.results)-1] = model.ProbeResult{At: now, Passed: passed}
+	if passed {
+		s.streak = min(max(s.streak, 0), s.probe.SuccessThreshold-1) + 1
 	} else {
-		state.streak = min(max(state.streak, 0), probe.SuccessThreshold) + 1
-		if state.streak >= probe.SuccessThreshold {
-			state.verdict = passing
-		}
-		if state.verdict == passing && before != passing && kind != liveness {
-			p.tell(model.Major, kind.String()+"Passed", "container", spec.Name)
-		}
-	}
-	if state.verdict != before && (kind != liveness || state.verdict == failing) {
-		p.w.WakeIn(machine.KubeletOf(p.host), p.key, model.Millisecond)
-	}
-	if over := kind == startup && state.verdict != undecided || kind == liveness && state.verdict == failing; !over {
-		p.arm(purpose, p.probeTick(probe, p.w.Now()), shownProbe(kind, *state))
+		s.streak = max(min(s.streak, 0), -s.probe.FailureThreshold) - 1
 	}
 }
 
-func (p *podWork) probeFailed(i int, kind probeKind, err error) {
-	spec, state := p.spec(i), &p.containers[i].probes[kind]
-	threshold := kind.of(spec).FailureThreshold
-	state.streak = max(min(state.streak, 0), -threshold) - 1
-	values := []string{"container", spec.Name, "probe", kind.String(), "count", sim.Number(-state.streak), "threshold", sim.Number(threshold)}
+func probe(w *sim.World, work sim.Work) {
+	state, found := probers.Get(w, proberKey(work))
+	if !found {
+		return
+	}
+	result, ended := state.attempt(w, work)
 	switch {
-	case p.stopping:
-		p.tell(model.Minor, "probeFailed", values...)
-	case kind == readiness && state.verdict != passing:
-		if state.streak == -1 {
+	case !ended:
+		probers.Set(w, state.key, state)
+	case result.passed && state.verdict == passing:
+		state.note(w.Now(), true)
+		state.schedule(w, work, w.Now())
+	default:
+		load(w, work.Actor.Node, work.Key).judge(state, work, result)
+	}
+}
+
+// judge takes a result that may change a probe's verdict. It changes nothing in the worker.
+func (p *podWork) judge(state prober, work sim.Work, result probeResult) {
+	kind, before := state.kind, state.verdict
+	if run, _ := p.run(state.index); p.gone || !run.Running || state.run != run.ID {
+		probers.Set(p.w, state.key, state)
+		return
+	}
+	if result.passed {
+		if state.note(p.w.Now(), true); state.streak >= state.probe.SuccessThreshold {
+			if state.verdict = passing; kind != liveness {
+				p.tell(model.Major, kind.String()+"Passed", "container", state.container)
+			}
+		}
+	} else {
+		p.probeFailed(&state, result)
+	}
+	if kind == readiness && (before == passing) != (state.verdict == passing) ||
+		kind == startup && state.verdict != undecided || kind == liveness && state.verdict == failing {
+		p.w.WakeIn(machine.KubeletOf(p.host), p.key, model.Millisecond)
+		if kind != readiness {
+			probers.Set(p.w, state.key, state)
+			return
+		}
+	}
+	state.schedule(p.w, work, p.w.Now())
+}
+
+func (p *podWork) probeFailed(state *prober, result probeResult) {
+	name, outcome := state.kind.String(), "failed"
+	if result.errored {
+		// A probe that could not be made counts neither way.
+		outcome = "errored and resulted in unknown state"
+	} else {
+		state.note(p.w.Now(), false)
+		p.tellProbeFailure(state)
+		if -state.streak >= state.probe.FailureThreshold {
+			state.verdict = failing
+		}
+	}
+	state.message = fmt.Sprintf("%s probe %s: %s", strings.ToUpper(name[:1])+name[1:], outcome, result.text)
+	p.events(state.index).warn("Unhealthy", state.message)
+}
+
+func (p *podWork) tellProbeFailure(state *prober) {
+	threshold := state.probe.FailureThreshold
+	values := []string{"container", state.container, "probe", state.kind.String(), "count", sim.Number(-state.streak), "threshold", sim.Number(threshold)}
+	switch {
+	case state.kind == readiness && state.verdict != passing:
+		if state.streak == -1 && !p.stopping {
 			p.tell(model.Major, "notReadyYet", values...)
 		}
 	case -state.streak == threshold:
-		p.tell(model.Major, "probeGaveUp", values...)
+		p.tell(newsIf(!p.stopping), "probeGaveUp", values...)
 	default:
-		p.tell(model.Major, "probeFailed", values...)
+		p.tell(newsIf(!p.stopping), "probeFailed", values...)
 	}
-	if -state.streak >= threshold {
-		state.verdict = failing
-	}
-	name := kind.String()
-	p.events(i).Warn(p.w, p.pod, "Unhealthy", fmt.Sprintf("%s probe failed: %v", strings.ToUpper(name[:1])+name[1:], err))
-}
-
-// ask makes one attempt. Its errors are in the kubelet's words.
-func (p *podWork) ask(spec *v1.Container, probe *v1.Probe, run machine.Container) error {
-	request, ip := requestOf(spec, probe), p.sandbox().IP
-	if probe.Exec != nil {
-		if result, _ := machine.Exec(p.w, run, probe.Exec.Command, p.timer("exec")); result.ExitCode == 0 {
-			return nil
-		}
-		return errors.New("")
-	}
-	answer := network.Send(p.w, ip, request)
-	status, err := answer.Status, answer.Err
-	switch {
-	case err != nil && probe.HTTPGet != nil:
-		return fmt.Errorf("%s %q: %w", "Get", fmt.Sprintf("http://%s:%d%s", ip, request.Port, request.Path), err)
-	case err == nil && status != machine.StatusOK:
-		return fmt.Errorf("HTTP probe failed with statuscode: %d", status)
-	}
-	return err
-}
-
-// LivenessAsksAsReadiness reports whether a container's two probes make the same request, and so fail together.
-func LivenessAsksAsReadiness(spec *v1.Container) bool {
-	return spec.LivenessProbe != nil && spec.ReadinessProbe != nil && requestOf(spec, spec.LivenessProbe) == requestOf(spec, spec.ReadinessProbe)
-}
-
-func requestOf(spec *v1.Container, probe *v1.Probe) machine.Request {
-	switch {
-	case probe.HTTPGet != nil:
-		return machine.Request{Port: portNumber(spec, probe.HTTPGet.Port), Path: "/" + strings.TrimPrefix(probe.HTTPGet.Path, "/")}
-	case probe.TCPSocket != nil:
-		return machine.Request{Port: portNumber(spec, probe.TCPSocket.Port)}
-	case probe.GRPC != nil:
-		return machine.Request{Port: probe.GRPC.Port}
-	}
-	return machine.Request{Command: strings.Join(probe.Exec.Command, " ")}
-}
-
-func portNumber(spec *v1.Container, port intstr.IntOrString) int32 {
-	for _, declared := range spec.Ports {
-		if port.Type == intstr.String && declared.Name == port.StrVal {
-			return declared.ContainerPort
-		}
-	}
-	return port.IntVal
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -12,40 +13,20 @@ import (
 
 const (
 	crashLoopBackOff = "CrashLoopBackOff"
-	imagePullBackOff = "ImagePullBackOff"
-	errImagePull     = "ErrImagePull"
 
 	startTime = 300 * model.Millisecond
+	// briefRun is a run whose start and end the kubelet hears of one straight after the other.
+	briefRun = 2 * model.Second
 )
 
-// start tries to bring up the i-th container: past its back-off, then its image, then its process.
+// start tries to bring up the i-th container: past its back-off, then its image, its config, its process and its hook.
 func (p *podWork) start(i int) {
 	spec, c := p.spec(i), &p.containers[i]
 	if c.image != spec.Image {
 		c.image, c.crashes, c.pulls, c.pullError = spec.Image, backoff{}, backoff{}, ""
 	}
-	if run, ran := p.run(i); ran && p.inCrashBackoff(i, run) {
-		return
-	}
-	image, err := machine.ParseImage(p.w, spec.Image)
-	switch {
-	case err != nil:
-		message := fmt.Sprintf("Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: %v", spec.Image, err)
-		p.events(i).Warn(p.w, p.pod, "InspectFailed", message)
-		p.imageUnusable(i, "InvalidImageName", message)
-	case spec.ImagePullPolicy != v1.PullAlways && machine.HasImage(p.w, p.host, image):
-		p.events(i).Normal(p.w, p.pod, "Pulled", fmt.Sprintf("Container image %q already present on machine", spec.Image))
-		p.create(i, "startCached")
-	case spec.ImagePullPolicy == v1.PullNever:
-		message := fmt.Sprintf("Container image %q is not present with pull policy of Never", spec.Image)
-		p.events(i).Warn(p.w, p.pod, "ErrImageNeverPull", message)
-		p.imageUnusable(i, "ErrImageNeverPull", message)
-	case p.w.Now() < c.pulls.until(c.pulls.updated):
-		message := fmt.Sprintf("Back-off pulling image %q", spec.Image)
-		p.events(i).Normal(p.w, p.pod, "BackOff", message)
-		p.imageFailed(i, imagePullBackOff, message+": "+errImagePull+": "+c.pullError)
-	default:
-		p.pull(i, image)
+	if run, ran := p.run(i); !ran || !p.inCrashBackoff(i, run) {
+		p.ensureImage(i)
 	}
 }
 
@@ -70,136 +51,126 @@ func (p *podWork) inCrashBackoff(i int, run machine.Container) bool {
 	if c.obstacle.Reason != crashLoopBackOff {
 		p.w.Blame(run.Ended)
 		p.tell(model.Major, "crashBackoff", "container", run.Name, "delay", sim.Number(c.crashes.delay))
-		// The first wait is shorter than a retry; the clean-up of the old run brings a sync that reports it.
-		p.again = p.again || c.crashes.delay == firstBackoff || c.stopped == run.ID
+		// News of the run that is still to come brings a sync, which reports the back-off before the next retry would.
+		brief := run.StartedAt < 0 || run.FinishedAt-run.StartedAt < briefRun
+		p.again = p.again || brief && c.crashes.delay == firstBackoff || c.halt.run == run.ID
 	}
-	whose := fmt.Sprintf("%s_%s(%s)", p.pod.Name, p.pod.Namespace, p.pod.UID)
-	p.events(i).Warn(p.w, p.pod, "BackOff", fmt.Sprintf("Back-off restarting failed container %s in pod %s", run.Name, whose))
-	p.block(i, crashLoopBackOff, fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", c.crashes.delay, run.Name, whose))
+	p.events(i).warn("BackOff", fmt.Sprintf("Back-off restarting failed container %s in pod %s", run.Name, p.fullName()))
+	p.block(i, p.stageOf(i), crashLoopBackOff, fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", c.crashes.delay, run.Name, p.fullName()))
 	return true
 }
 
-func (p *podWork) block(i int, reason, message string) {
-	p.containers[i].obstacle, p.failed = v1.ContainerStateWaiting{Reason: reason, Message: message}, true
-}
-
-func (p *podWork) imageFailed(i int, reason, message string) {
-	p.events(i).Warn(p.w, p.pod, "Failed", "Error: "+reason)
-	p.block(i, reason, message)
-}
-
-func (p *podWork) imageUnusable(i int, reason, message string) {
-	if p.containers[i].obstacle.Reason != reason {
-		p.tell(model.Major, "imageUnusable", "image", p.spec(i).Image, "reason", reason)
-	}
-	p.imageFailed(i, reason, message)
-}
-
-func (p *podWork) pull(i int, image machine.Image) {
-	spec, key := p.spec(i), "pull"
-	if p.containers[i].pullError != "" {
-		key = "pullAgain"
-	} else if machine.HasImage(p.w, p.host, image) {
-		key = "pullAlways"
-	}
-	p.tell(model.Major, key, "image", spec.Image, "ip", p.sandbox().IP)
-	p.events(i).Normal(p.w, p.pod, "Pulling", fmt.Sprintf("Pulling image %q", spec.Image))
-	began, done := machine.BeginPull(p.w, p.host, image, false)
-	p.begin(pullingImage, i, done, "pull")
-	p.operation.began = began
-}
-
-// attemptedImage is the image of the attempt under way, which the spec may have moved on from.
-func (p *podWork) attemptedImage(i int) machine.Image {
-	image, _ := machine.ParseImage(p.w, p.containers[i].image) // start has parsed it before
-	return image
-}
-
-func (p *podWork) imagePulled(pull operation) {
-	i, now := pull.container, p.w.Now()
-	c, image := &p.containers[i], p.attemptedImage(i)
-	if err := machine.FinishPull(p.w, p.host, image, false); err != nil {
-		c.pullError = err.Error()
-		c.pulls.lengthen(now, now)
-		p.tell(model.Major, "pullFailed", "image", c.image, "delay", sim.Number(c.pulls.delay))
-		p.events(i).Warn(p.w, p.pod, "Failed", fmt.Sprintf("Failed to pull image %q: %v", c.image, err))
-		p.imageFailed(i, errImagePull, c.pullError)
-		p.continueRound(i + 1)
-		return
-	}
-	p.events(i).Normal(p.w, p.pod, "Pulled", fmt.Sprintf("Successfully pulled image %q in %s (%s including waiting). Image size: %d bytes.",
-		c.image, now-pull.began, now-pull.asked, image.Size()))
-	reportImages(p.w, p.host)
-	p.create(i, "startPulled")
+func (p *podWork) block(i int, stage model.Stage, reason, message string) {
+	c := &p.containers[i]
+	c.obstacle, c.blockedAt, p.failed = v1.ContainerStateWaiting{Reason: reason, Message: message}, stage, true
 }
 
 func (p *podWork) create(i int, key string) {
-	spec := p.spec(i)
+	spec, c := p.spec(i), &p.containers[i]
+	launch, err := p.launch(i)
+	if err != nil {
+		if c.obstacle.Message != err.Error() {
+			p.tell(model.Major, "configFailed", "container", spec.Name, "error", err.Error())
+		}
+		p.events(i).warn("Failed", "Error: "+err.Error())
+		p.block(i, model.StageConfig, "CreateContainerConfigError", err.Error())
+		return
+	}
 	run, ran := p.run(i)
 	switch {
-	case !ran, run.Sandbox != p.sandbox().Attempt, p.containers[i].stopped == run.ID:
-	case p.containers[i].obstacle.Reason == crashLoopBackOff:
+	case !ran && p.isSidecar(i):
+		key = "startSidecar"
+	case !ran && p.isInit(i):
+		key = "startInit"
+	case !ran, run.Sandbox != p.sandbox().Attempt, c.stopped == run.ID:
+	case c.obstacle.Reason == crashLoopBackOff:
 		key = "restartAfterBackoff"
 	default:
 		key = "restart"
 		p.w.Blame(run.Ended)
 	}
 	p.tell(model.Major, key, "container", spec.Name, "image", spec.Image, "code", sim.Number(run.ExitCode))
-	p.events(i).Normal(p.w, p.pod, "Created", "Created container: "+spec.Name)
+	p.events(i).normal("Created", "Created container: "+spec.Name)
 	p.w.Cancel(p.timer(countdown))
 	p.begin(startingContainer, i, p.w.Now()+startTime, "start")
+	p.operation.launch = launch
 }
 
-func (p *podWork) containerStarted(i int) {
+func (p *podWork) containerStarted(i int, launch *machine.Launch) {
+	if !p.sandbox().Up {
+		p.continueRound(0)
+		return
+	}
 	spec, c := p.spec(i), &p.containers[i]
+	hook := hooksOf(spec).PostStart
 	p.tell(model.Minor, "started", "container", spec.Name)
-	_ = machine.Start(p.w, p.host, p.key, p.launch(i)) // the run has ended, and tells its error
-	p.events(i).Normal(p.w, p.pod, "Started", "Started container "+spec.Name)
+	if err := machine.Start(p.w, p.host, p.key, *launch); err != nil {
+		p.tell(model.Major, "startFailed", "container", spec.Name)
+		p.events(i).warn("Failed", "Error: "+err.Error())
+		p.block(i, p.stageOf(i), "RunContainerError", err.Error())
+		p.afterStart(i)
+		return
+	}
+	p.events(i).normal("Started", "Started container "+spec.Name)
 	c.obstacle, c.pullError, c.running = v1.ContainerStateWaiting{}, "", c.image
+	if hook == nil {
+		p.afterStart(i)
+		return
+	}
+	p.operation = operation{kind: runningPostStart, container: i}
+	p.runHook(i, hook, postStart)
+}
+
+// afterStart goes on with the round. What follows an init container waits for a sync that has seen it.
+func (p *podWork) afterStart(i int) {
+	if p.isInit(i) && !p.appHasStarted() {
+		p.again = true
+		p.endRound()
+		return
+	}
 	p.continueRound(i + 1)
 }
 
-func (p *podWork) launch(i int) machine.Launch {
-	spec := p.spec(i)
-	launch := machine.Launch{
-		Pod: model.RefOf(p.pod), Name: spec.Name, Image: p.attemptedImage(i), Command: spec.Command, Args: spec.Args,
-		Finishes: !p.isSidecar(i) && (p.isInit(i) || len(spec.Command) > 0 && p.pod.Spec.RestartPolicy != v1.RestartPolicyAlways),
+func (p *podWork) postStartEnded(i int, failure string) {
+	p.operation = operation{}
+	if failure == "" {
+		p.tell(model.Minor, "postStartDone", "container", p.spec(i).Name)
+		p.again = true
+		p.afterStart(i)
+		return
 	}
-	for _, mount := range spec.VolumeMounts {
-		launch.Mounts = append(launch.Mounts, machine.Mount{Name: mount.Name, Path: mount.MountPath, Volume: machine.PodVolume(p.key, mount.Name)})
-	}
-	for _, port := range spec.Ports {
-		launch.Ports = append(launch.Ports, port.ContainerPort)
-	}
-	for kind := range probeKinds {
-		if probe := kind.of(spec); probe != nil {
-			request := requestOf(spec, probe)
-			launch.Ports = append(launch.Ports, request.Port)
-			if kind == readiness {
-				launch.Readiness = request
-			}
-		}
-	}
-	return launch
+	p.tell(model.Major, "postStartFailed", "container", p.spec(i).Name)
+	p.events(i).warn("FailedPostStartHook", "PostStartHook failed")
+	p.events(i).normal("Killing", "FailedPostStartHook")
+	p.block(i, model.StageHooks, "PostStartHookError", failure)
+	p.operation = operation{kind: stoppingAfterHook, container: i}
+	p.halt(i, *p.pod.Spec.TerminationGracePeriodSeconds)
+	machine.Relist(p.w, p.host, p.key) // in case it has ended by itself
 }
 
 // replaceIfUnfit stops a running container that has failed a probe or whose image has been changed.
 func (p *podWork) replaceIfUnfit(i int, run machine.Container) {
 	spec, c := p.spec(i), &p.containers[i]
-	grace := *p.pod.Spec.TerminationGracePeriodSeconds
-	if kind, failed := c.failedProbe(run); failed {
-		if own := kind.of(spec).TerminationGracePeriodSeconds; own != nil {
-			grace = *own
+	grace, restarts := *p.pod.Spec.TerminationGracePeriodSeconds, true
+	if kind, failed := p.failedProbe(i, run); failed {
+		grace = ptr.Deref(kind.of(spec).TerminationGracePeriodSeconds, grace)
+		key, message := "probeKill", fmt.Sprintf("Container %s failed %s probe", spec.Name, kind)
+		if restarts = p.isSidecar(i) || p.pod.Spec.RestartPolicy != v1.RestartPolicyNever; restarts {
+			message += ", will be restarted"
+		} else {
+			key = "probeKillForGood"
 		}
-		p.tell(model.Major, "probeKill", "container", spec.Name, "probe", kind.String())
-		p.events(i).Normal(p.w, p.pod, "Killing", fmt.Sprintf("Container %s failed %s probe, will be restarted", spec.Name, kind))
+		p.tell(model.Major, key, "container", spec.Name, "probe", kind.String())
+		p.events(i).normal("Killing", message)
 	} else if c.running != spec.Image {
 		p.tell(model.Major, "imageChanged", "container", spec.Name, "image", spec.Image)
-		p.events(i).Normal(p.w, p.pod, "Killing", fmt.Sprintf("Container %s definition changed, will be restarted", spec.Name))
+		p.events(i).normal("Killing", fmt.Sprintf("Container %s definition changed, will be restarted", spec.Name))
 	} else {
 		return
 	}
-	c.stopped, p.operation = run.ID, operation{kind: stoppingContainer, container: i}
-	machine.Terminate(p.w, run)
-	p.armGrace(grace)
+	if restarts {
+		c.stopped = run.ID
+	}
+	p.operation = operation{kind: stoppingContainer, container: i}
+	p.halt(i, grace)
 }

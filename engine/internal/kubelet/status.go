@@ -2,7 +2,6 @@ package kubelet
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -22,7 +21,11 @@ func (p *podWork) report() {
 	status.StartTime = p.startTime
 	status.HostIP = machine.HostNamed(p.w, p.host).IP()
 	status.HostIPs = []v1.HostIP{{IP: status.HostIP}}
-	if ip := p.sandbox().IP; ip != "" {
+	ip := p.sandbox().IP
+	if p.pod.Spec.HostNetwork {
+		ip = status.HostIP
+	}
+	if ip != "" {
 		status.PodIP, status.PodIPs = ip, []v1.PodIP{{IP: ip}}
 	}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
@@ -33,8 +36,12 @@ func (p *podWork) report() {
 			status.ContainerStatuses = append(status.ContainerStatuses, p.containerStatus(i))
 		}
 	}
+	slices.SortFunc(status.ContainerStatuses, func(a, b v1.ContainerStatus) int { return cmp.Compare(a.Name, b.Name) })
 	if phase := p.phase(); phase != status.Phase {
-		status.Phase, status.Reason, status.Message = phase, "", ""
+		status.Phase, status.Reason, status.Message = phase, p.sentence.reason, p.sentence.message
+	}
+	if !p.finished && p.sentence.reason != "" && !api.IsTerminal(p.pod) {
+		status.Reason, status.Message = "", ""
 	}
 	status.Conditions = p.conditions(&status)
 	if !reflect.DeepEqual(status, p.pod.Status) {
@@ -42,47 +49,112 @@ func (p *podWork) report() {
 	}
 }
 
-// reportReadiness reports a probe's new verdict, which does not wait for a busy worker as other news does.
-func (p *podWork) reportReadiness() {
-	statuses := slices.Concat(p.pod.Status.InitContainerStatuses, p.pod.Status.ContainerStatuses)
-	for i, reported := range statuses[:min(len(statuses), len(p.containers))] {
-		if run, _ := p.run(i); !p.gone && run.Running && reported.ContainerID == run.ID && reported.Ready != p.isReady(i, run) {
-			before := p.pod
-			p.report()
-			p.tellReport(before)
-			return
+// statusIn finds the i-th container's entry in a status, which anyone may have written. It returns nil if there is none.
+func (p *podWork) statusIn(status *v1.PodStatus, i int) *v1.ContainerStatus {
+	list := status.ContainerStatuses
+	if p.isInit(i) {
+		list = status.InitContainerStatuses
+	}
+	for at := range list {
+		if list[at].Name == p.spec(i).Name {
+			return &list[at]
 		}
 	}
+	return nil
+}
+
+// reportReadiness reports a probe's new verdict and nothing else. That does not wait for a busy worker as other news does.
+func (p *podWork) reportReadiness() {
+	before, status, changed := p.pod, p.pod.Status, false
+	status.InitContainerStatuses, status.ContainerStatuses = slices.Clone(status.InitContainerStatuses), slices.Clone(status.ContainerStatuses)
+	for i := range p.containers {
+		run, _ := p.run(i)
+		reported := p.statusIn(&status, i)
+		if p.spec(i).ReadinessProbe != nil && run.Running && reported != nil && reported.ContainerID == run.ID && reported.Ready != p.isReady(i, run) {
+			reported.Ready, changed = !reported.Ready, true
+		}
+	}
+	if !changed || p.gone || p.sentence.reason != "" {
+		return
+	}
+	ready, containersReady := p.readyConditions(&status)
+	ready.Type, containersReady.Type = v1.PodReady, v1.ContainersReady
+	p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) {
+		next.Status = status
+		next.Status.Conditions = api.WithPodCondition(p.w, next, ready)
+		next.Status.Conditions = api.WithPodCondition(p.w, next, containersReady)
+	})
+	p.tellReport(before)
 }
 
 func (p *podWork) containerStatus(i int) v1.ContainerStatus {
-	spec, obstacle := p.spec(i), p.containers[i].obstacle
+	spec := p.spec(i)
 	run, ran := p.run(i)
 	status := v1.ContainerStatus{Name: spec.Name, Image: spec.Image, Started: new(p.hasStarted(i, run)), Ready: p.isReady(i, run)}
 	if p.isInit(i) && !p.isSidecar(i) {
 		status.Ready = p.initDone(i)
 	}
+	for _, mount := range spec.VolumeMounts {
+		reported := v1.VolumeMountStatus{Name: mount.Name, MountPath: mount.MountPath, ReadOnly: mount.ReadOnly}
+		if mount.ReadOnly {
+			reported.RecursiveReadOnly = cmp.Or(mount.RecursiveReadOnly, new(v1.RecursiveReadOnlyDisabled))
+		}
+		status.VolumeMounts = append(status.VolumeMounts, reported)
+	}
 	if ran {
 		status.Image, status.ImageID = run.Image.Name, run.Image.Repository+"@sha256:"+p.w.HexID("digest", run.Image.Name)
-		status.ContainerID, status.RestartCount, status.LastTerminationState = run.ID, run.Restarts, ended(run.Previous)
+		status.ContainerID, status.RestartCount = run.ID, run.Restarts
+		status.Resources, status.AllocatedResources = new(spec.Resources), spec.Resources.Requests
 	}
-	switch {
-	case run.Running:
-		status.State.Running = &v1.ContainerStateRunning{StartedAt: api.Stamp(run.StartedAt)}
-	case ran && (obstacle.Reason == "" || p.stopping):
-		status.State = ended(run.Run)
-	case p.finished:
-		status.State.Terminated = &v1.ContainerStateTerminated{
-			ExitCode: 137, Reason: "ContainerStatusUnknown", Message: "The container could not be located when the pod was terminated",
+	status.State, status.LastTerminationState = p.states(i, run, ran)
+	// An evicted container is removed before the kubelet has seen how it ended.
+	if ran && p.finished && p.sentence.reason == evicted && p.containers[i].halt.run == run.ID {
+		status.RestartCount++
+		status.State, status.LastTerminationState = p.notCreated(), lost("deleted.  The container used to be Running")
+		if p.settled {
+			status.State = lost("terminated")
 		}
-	case obstacle.Reason != "":
-		status.State.Waiting, status.LastTerminationState = &obstacle, ended(run.Run)
-	case len(p.pod.Spec.InitContainers) > 0:
-		status.State.Waiting = &v1.ContainerStateWaiting{Reason: "PodInitializing"}
-	default:
-		status.State.Waiting = &v1.ContainerStateWaiting{Reason: "ContainerCreating"}
 	}
 	return status
+}
+
+func (p *podWork) states(i int, run machine.Container, ran bool) (present, last v1.ContainerState) {
+	switch obstacle := p.containers[i].obstacle; {
+	case run.Running:
+		return v1.ContainerState{Running: &v1.ContainerStateRunning{StartedAt: api.Stamp(run.StartedAt)}}, ended(run.Previous)
+	case ran && p.stopping:
+		return ended(run.Run), last // the runs before it have been removed
+	case ran && (obstacle.Reason == "" || !p.shouldRestart(i, run)):
+		return ended(run.Run), ended(run.Previous)
+	case p.finished && !p.initFailed():
+		return lost("terminated"), last
+	case obstacle.Reason != "" && !p.stopping:
+		return v1.ContainerState{Waiting: &obstacle}, ended(run.Run)
+	}
+	return p.notCreated(), last
+}
+
+// initFailed reports whether an init container has ended the Pod, whose other containers then go on waiting.
+func (p *podWork) initFailed() bool {
+	for i := range p.pod.Spec.InitContainers {
+		if run, ran := p.run(i); ran && !p.isSidecar(i) && run.ExitCode != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *podWork) notCreated() v1.ContainerState {
+	if len(p.pod.Spec.InitContainers) > 0 {
+		return v1.ContainerState{Waiting: &v1.ContainerStateWaiting{Reason: "PodInitializing"}}
+	}
+	return v1.ContainerState{Waiting: &v1.ContainerStateWaiting{Reason: "ContainerCreating"}}
+}
+
+func lost(when string) v1.ContainerState {
+	return v1.ContainerState{Terminated: &v1.ContainerStateTerminated{
+		ExitCode: 137, Reason: "ContainerStatusUnknown", Message: "The container could not be located when the pod was " + when,
+	}}
 }
 
 func ended(run machine.Run) v1.ContainerState {
@@ -90,7 +162,7 @@ func ended(run machine.Run) v1.ContainerState {
 		return v1.ContainerState{}
 	}
 	return v1.ContainerState{Terminated: &v1.ContainerStateTerminated{
-		ExitCode: run.ExitCode, Reason: run.Reason, ContainerID: run.ID,
+		ExitCode: run.ExitCode, Reason: run.Reason, Message: run.Message, ContainerID: run.ID,
 		StartedAt: api.Stamp(run.StartedAt), FinishedAt: api.Stamp(run.FinishedAt),
 	}}
 }
@@ -115,10 +187,12 @@ func (p *podWork) outcome() v1.PodPhase {
 }
 
 func (p *podWork) phase() v1.PodPhase {
-	if api.IsTerminal(p.pod) {
+	switch {
+	case api.IsTerminal(p.pod):
 		return p.pod.Status.Phase // whoever wrote it, a Pod never leaves it
-	}
-	if p.finished {
+	case p.finished && p.sentence.reason != "":
+		return v1.PodFailed
+	case p.finished:
 		return p.outcome()
 	}
 	for i := len(p.pod.Spec.InitContainers); i < len(p.containers); i++ {
@@ -129,46 +203,6 @@ func (p *podWork) phase() v1.PodPhase {
 	return v1.PodRunning
 }
 
-// conditions works out the kubelet's five conditions, after any that others have set.
-func (p *podWork) conditions(status *v1.PodStatus) []v1.PodCondition {
-	var incomplete, unready []string
-	_, appRan := p.run(len(p.pod.Spec.InitContainers))
-	for i, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		if p.isInit(i) && !appRan && !p.initDone(i) {
-			incomplete = append(incomplete, container.Name)
-		}
-		if !container.Ready && (!p.isInit(i) || p.isSidecar(i)) {
-			unready = append(unready, container.Name)
-		}
-	}
-	initialized := lacking(incomplete, "ContainersNotInitialized", "incomplete")
-	ready := lacking(unready, "ContainersNotReady", "unready")
-	if outcome := p.outcome(); outcome == v1.PodSucceeded {
-		initialized.Reason, ready = "PodCompleted", v1.PodCondition{Status: v1.ConditionFalse, Reason: "PodCompleted"}
-	} else if outcome == v1.PodFailed {
-		ready = v1.PodCondition{Status: v1.ConditionFalse, Reason: "PodFailed"}
-	}
-	sandbox := v1.PodCondition{Status: v1.ConditionFalse}
-	if p.sandbox().Up {
-		sandbox.Status = v1.ConditionTrue
-	}
-	types := []v1.PodConditionType{v1.PodReadyToStartContainers, v1.PodInitialized, v1.PodReady, v1.ContainersReady, v1.PodScheduled}
-	conditions := slices.DeleteFunc(slices.Clone(status.Conditions), func(c v1.PodCondition) bool { return slices.Contains(types, c.Type) })
-	for i, condition := range []v1.PodCondition{sandbox, initialized, ready, ready, {Status: v1.ConditionTrue}} {
-		condition.Type = types[i]
-		conditions = append(conditions, api.StampCondition(p.w, p.pod, condition))
-	}
-	return conditions
-}
-
-// lacking is a condition that is false for as long as any containers are named.
-func lacking(names []string, reason, adjective string) v1.PodCondition {
-	if len(names) == 0 {
-		return v1.PodCondition{Status: v1.ConditionTrue}
-	}
-	return v1.PodCondition{Status: v1.ConditionFalse, Reason: reason, Message: fmt.Sprintf("containers with %s status: %v", adjective, names)}
-}
-
 // tellReport narrates a status write, if there was one, and returns its weight.
 func (p *podWork) tellReport(before *v1.Pod) model.Weight {
 	if p.pod == before {
@@ -176,7 +210,7 @@ func (p *podWork) tellReport(before *v1.Pod) model.Weight {
 	}
 	was, is := api.Summarize(before), api.Summarize(p.pod)
 	values := []string{"status", is.Status, "ready", sim.Number(is.Ready), "total", sim.Number(is.Total), "restarts", sim.Number(is.Restarts)}
-	probed := slices.ContainsFunc(p.pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil })
+	probed := len(p.pod.Spec.ReadinessGates) > 0 || slices.ContainsFunc(p.pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil })
 	switch turned := api.IsReady(before) != api.IsReady(p.pod); {
 	case turned && !api.IsReady(p.pod):
 		p.tell(model.Major, "unready", values...)
@@ -184,6 +218,8 @@ func (p *podWork) tellReport(before *v1.Pod) model.Weight {
 		p.tell(model.Major, "ready", values...)
 	case turned:
 		p.tell(model.Major, "readyUnprobed", values...)
+	case was.Ready < is.Ready && is.Ready == is.Total && closedGates(p.pod) != "":
+		p.tell(model.Major, "gated", values...)
 	case was.Status != is.Status && (is.Status == crashLoopBackOff || is.Status == imagePullBackOff):
 		p.tell(model.Major, "backingOff", values...)
 	default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -11,13 +12,44 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// shortestGrace is what a container gets between SIGTERM and SIGKILL even with a grace period of 0.
-const shortestGrace = 2 * model.Second
+const (
+	evicted          = "Evicted"
+	deadlineExceeded = "DeadlineExceeded"
 
-// stop takes the next step towards a Pod's end: signals, then the sandbox, then the API object.
+	// hurriedGrace is the seconds given to a Pod that is evicted or gone, and the least that any Pod gets.
+	hurriedGrace = 1
+	// settleTime is how long after an eviction the kubelet gives up looking for the Pod's containers.
+	settleTime = 800 * model.Millisecond
+)
+
+// sentence is why the kubelet itself ends a Pod. The Pod fails, whatever its containers exit with.
+type sentence struct {
+	reason  string
+	message string
+	// disruption is set when the fault is the node's and not the Pod's.
+	disruption bool
+}
+
+// checkDeadline sentences a Pod that has been active for too long, and otherwise sets the timer for that.
+func (p *podWork) checkDeadline() {
+	seconds := p.pod.Spec.ActiveDeadlineSeconds
+	if seconds == nil {
+		return
+	}
+	due := model.TimeOf(p.startTime.Time) + api.Seconds(*seconds)
+	if p.w.Now() >= due {
+		p.sentence = sentence{reason: deadlineExceeded, message: "Pod was active on the node longer than the specified deadline"}
+		p.tell(model.Major, "stopDeadline", "deadline", sim.Number(api.Seconds(*seconds)))
+		p.podEvents().normal(deadlineExceeded, p.sentence.message)
+	} else if armed := p.w.Armed(p.timer(deadlineDue)); armed == nil || armed.Due != due {
+		p.arm(deadlineDue, due, "active-deadline")
+	}
+}
+
+// stop takes the next step towards a Pod's end: hooks and signals, then the sandbox, then the API object.
 func (p *podWork) stop() {
 	switch {
-	case p.finished || p.final != nil || api.IsTerminal(p.pod) && !p.admitted && !p.stopping:
+	case p.finished || p.final != nil || api.IsTerminal(p.pod) && !p.admitted && !p.stopping && !p.sandbox().Up:
 		p.restoreFinalStatus()
 		p.release()
 		return
@@ -25,91 +57,92 @@ func (p *podWork) stop() {
 		p.beginStopping()
 	default:
 		p.reportReadiness()
+		p.signal()
 	}
-	running := p.runningContainers()
-	if len(running) == 0 {
-		if p.operation.kind != stoppingSandbox {
-			p.w.Cancel(p.timer(graceOver))
-			p.begin(stoppingSandbox, 0, p.w.Now()+sandboxTime, "teardown")
-		}
-		return
-	}
-	// Sidecars go last, one at a time and in reverse order.
-	targets := slices.DeleteFunc(slices.Clone(running), p.isSidecar)
-	if len(targets) == 0 {
-		targets = running[len(running)-1:]
-	}
-	for _, i := range targets {
-		run, _ := p.run(i)
-		machine.Terminate(p.w, run)
+	if len(p.runningContainers()) == 0 && p.operation.kind != stoppingSandbox {
+		p.begin(stoppingSandbox, 0, p.w.Now()+sandboxTime, "teardown")
 	}
 }
 
+// beginStopping reports once. From then until the end only readiness is reported, as a real worker is busy stopping.
 func (p *podWork) beginStopping() {
 	p.stopping, p.operation = true, operation{}
-	for _, purpose := range []string{operationDone, retryDue, countdown} {
+	for _, purpose := range []string{operationDone, retryDue, countdown, mountDue, resyncDue, deadlineDue} {
 		p.w.Cancel(p.timer(purpose))
 	}
-	grace, key := *p.pod.Spec.TerminationGracePeriodSeconds, "stop"
 	running := p.runningContainers()
-	switch {
-	case p.gone:
-		grace, key = 0, "stopGone"
-	case p.pod.DeletionTimestamp == nil && api.IsTerminal(p.pod):
-		key = "stopTerminal"
-	case p.pod.DeletionTimestamp == nil:
-		key = "stopDone"
-	case len(running) == 0:
-		key = "stopIdle"
-	default:
-		grace = *p.pod.DeletionGracePeriodSeconds
-	}
+	grace, key := p.graceAndReason(running)
 	p.tell(model.Major, key, "grace", sim.Number(api.Seconds(grace)))
-	for _, i := range running {
-		p.events(i).Normal(p.w, p.pod, "Killing", "Stopping container "+p.spec(i).Name)
+	if !p.gone {
+		p.report()
 	}
-	p.armGrace(grace)
-}
-
-func (p *podWork) armGrace(seconds int64) {
-	p.arm(graceOver, p.w.Now()+max(api.Seconds(seconds), shortestGrace), "grace")
-}
-
-func (p *podWork) runningContainers() []int {
-	var running []int
 	for i := range p.containers {
-		if run, _ := p.run(i); run.Running {
-			running = append(running, i)
+		p.stopProbe(i, startup)
+		p.stopProbe(i, liveness)
+		if p.containers[i].hook.kind == postStart {
+			p.cancelHook(i)
 		}
 	}
-	return running
+	for _, i := range running {
+		p.events(i).normal("Killing", "Stopping container "+p.spec(i).Name)
+		p.halt(i, max(grace, hurriedGrace))
+	}
 }
 
-// kill ends what has outlived its grace period.
-func (p *podWork) kill() {
-	for _, i := range p.runningContainers() {
-		if p.stopping || i == p.operation.container {
-			run, _ := p.run(i)
-			p.tell(model.Major, "kill", "container", run.Name)
-			machine.Kill(p.w, run)
-		}
+func (p *podWork) graceAndReason(running []int) (seconds int64, key string) {
+	usual := ptr.Deref(p.pod.DeletionGracePeriodSeconds, *p.pod.Spec.TerminationGracePeriodSeconds)
+	hasPreStop := func(i int) bool { return hooksOf(p.spec(i)).PreStop != nil }
+	switch {
+	case p.gone, p.sentence.reason == evicted:
+		return hurriedGrace, "stopGone"
+	case p.pod.DeletionTimestamp == nil && api.IsTerminal(p.pod):
+		return usual, "stopTerminal"
+	case p.pod.DeletionTimestamp == nil && len(running) > 0:
+		return usual, "stopSidecars"
+	case p.pod.DeletionTimestamp == nil:
+		return usual, "stopDone"
+	case len(running) == 0:
+		return usual, "stopIdle"
+	case slices.ContainsFunc(running, hasPreStop):
+		return usual, "stopPreStop"
 	}
+	return usual, "stop"
 }
 
 func (p *podWork) sandboxStopped() {
 	machine.StopSandbox(p.w, p.key)
+	p.tearDownVolumes()
 	p.finished = true
+	for i := range p.containers {
+		p.cancelHook(i)
+		p.stopProbe(i, readiness)
+	}
 	p.w.CancelKey(machine.KubeletOf(p.host), p.key)
-	if !p.gone {
-		p.report()
-		p.final = &p.pod.Status
-		weight := model.Major
-		if p.pod.DeletionTimestamp != nil {
-			weight = model.Minor
-		}
-		p.tell(weight, "finished", "phase", string(p.pod.Status.Phase))
+	p.reportFinally(newsIf(p.pod.DeletionTimestamp == nil))
+	if p.sentence.reason == evicted {
+		p.begin(settling, 0, p.w.Now()+settleTime, "teardown")
 	}
 	p.w.Wake(machine.KubeletOf(p.host), p.key)
+}
+
+// settle removes what an evicted Pod has left on the machine, its logs too, since that is the point of evicting it.
+func (p *podWork) settle() {
+	p.settled = true
+	p.reportFinally(model.Minor)
+	machine.Forget(p.w, p.key)
+}
+
+func (p *podWork) reportFinally(weight model.Weight) {
+	if p.gone {
+		return
+	}
+	p.report()
+	p.final = &p.pod.Status
+	key := "finished"
+	if p.sentence.reason != "" {
+		key = "finishedFor"
+	}
+	p.tell(weight, key, "phase", string(p.pod.Status.Phase), "reason", p.sentence.reason)
 }
 
 // restoreFinalStatus undoes a write that has called a finished Pod back to life.
@@ -125,8 +158,9 @@ func (p *podWork) restoreFinalStatus() {
 func (p *podWork) release() {
 	switch {
 	case p.gone:
+		p.podEvents().log("SyncLoop", "REMOVE: the Pod is no longer in the API")
 		p.drop()
-	case p.pod.DeletionTimestamp != nil && *p.pod.DeletionGracePeriodSeconds > 0:
+	case p.pod.DeletionTimestamp != nil && ptr.Deref(p.pod.DeletionGracePeriodSeconds, 0) > 0:
 		key := "removed"
 		if len(p.pod.Finalizers) > 0 {
 			key = "heldByFinalizer"

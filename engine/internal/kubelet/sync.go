@@ -1,8 +1,6 @@
 package kubelet
 
 import (
-	"fmt"
-
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
@@ -17,6 +15,9 @@ type operation struct {
 	container int
 	asked     model.Time
 	began     model.Time
+	// credentials says that a pull has them, and launch is what a start will run.
+	credentials bool
+	launch      *machine.Launch
 }
 
 type operationKind int
@@ -24,29 +25,30 @@ type operationKind int
 const (
 	idle operationKind = iota
 	reporting
+	mounting
 	creatingSandbox
 	pullingImage
 	startingContainer
+	runningPostStart
 	stoppingContainer
+	stoppingAfterHook
 	stoppingSandbox
+	settling
 )
-
-const sandboxTime = 600 * model.Millisecond
 
 // sync reports what it finds, and then begins a round of starting whatever should run and does not.
 // What a round fails at shows only in the next sync's report, as with a real kubelet.
 func (p *podWork) sync() {
 	p.w.Saw(model.RefOf(p.pod))
-	if p.gone || p.pod.DeletionTimestamp != nil || p.stopping || p.final != nil || api.IsTerminal(p.pod) {
+	p.cutHooksShort()
+	if !p.isOver() && (p.admitted || p.admit()) {
+		p.checkDeadline()
+	}
+	if p.isOver() {
 		p.stop()
 		return
 	}
-	if !p.admitted {
-		if p.admitted = p.admit(); !p.admitted {
-			return
-		}
-	}
-	if p.operation.kind == stoppingContainer {
+	if kind := p.operation.kind; kind == stoppingContainer || kind == stoppingAfterHook {
 		if run, _ := p.run(p.operation.container); !run.Running {
 			p.w.Cancel(p.timer(graceOver))
 			p.finishOperation()
@@ -69,13 +71,34 @@ func (p *podWork) sync() {
 	p.beginRound()
 }
 
+// isOver reports whether nothing is to be started in the Pod any more.
+func (p *podWork) isOver() bool {
+	return p.gone || p.pod.DeletionTimestamp != nil || p.stopping || p.final != nil || p.sentence.reason != "" || api.IsTerminal(p.pod)
+}
+
 func (p *podWork) beginRound() {
 	if p.outcome() != "" {
 		p.stop()
 		return
 	}
-	p.failed = false
+	p.failed, p.synced = false, p.w.Now()
 	p.w.Cancel(p.timer(retryDue))
+	networked, wasMounted := p.hasNetwork(), p.volumes.ready
+	p.volumes.watching = p.volumes.watching || networked
+	p.setUpVolumes()
+	switch {
+	case !networked || !p.volumes.ready:
+		p.w.Cancel(p.timer(countdown))
+	case !wasMounted && p.hasOwnVolumes() && !p.sandbox().Up:
+		p.tell(model.Major, "mount")
+		p.begin(mounting, 0, p.w.Now()+mountTime, "mount")
+	default:
+		p.startContainers()
+	}
+}
+
+func (p *podWork) startContainers() {
+	p.warnOfMissingPullSecrets()
 	p.continueRound(0)
 }
 
@@ -90,18 +113,25 @@ func (p *podWork) finishOperation() {
 	switch done.kind {
 	case reporting:
 		p.beginRound()
+	case mounting:
+		p.startContainers()
 	case creatingSandbox:
 		p.sandboxCreated()
 	case pullingImage:
 		p.imagePulled(done)
 	case startingContainer:
-		p.containerStarted(done.container)
+		p.containerStarted(done.container, done.launch)
 	case stoppingContainer:
 		p.again = true
 		p.continueRound(done.container)
+	case stoppingAfterHook:
+		p.again = true
+		p.afterStart(done.container)
 	case stoppingSandbox:
 		p.sandboxStopped()
-	case idle:
+	case settling:
+		p.settle()
+	case idle, runningPostStart:
 	}
 }
 
@@ -135,34 +165,21 @@ func (p *podWork) endRound() {
 	}
 }
 
-func (p *podWork) createSandbox() {
-	if p.sandbox().Attempt == 0 {
-		p.tell(model.Major, "sandbox")
-	} else {
-		p.tell(model.Major, "sandboxAgain")
-		recorderOf(p.host).Normal(p.w, p.pod, "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.")
+// appHasStarted reports whether the init containers have let the others begin in this sandbox.
+func (p *podWork) appHasStarted() bool {
+	for i := len(p.pod.Spec.InitContainers); i < len(p.containers); i++ {
+		if run, ran := p.run(i); ran && run.Sandbox == p.sandbox().Attempt {
+			return true
+		}
 	}
-	p.begin(creatingSandbox, 0, p.w.Now()+sandboxTime, "sandbox")
-}
-
-func (p *podWork) sandboxCreated() {
-	if machine.StartSandbox(p.w, p.host, p.key, false) {
-		p.again = true
-		p.continueRound(0)
-		return
-	}
-	p.tell(model.Major, "noAddress")
-	recorderOf(p.host).Warn(p.w, p.pod, "FailedCreatePodSandBox",
-		fmt.Sprintf("Failed to create pod sandbox: no IP addresses available in range set: %s", machine.HostNamed(p.w, p.host).PodCIDR()))
-	p.failed = true
-	p.endRound()
+	return false
 }
 
 // mayStart reports whether the init containers before the i-th have done their part in this sandbox.
 func (p *podWork) mayStart(i int) bool {
 	attempt := p.sandbox().Attempt
 	// Once the app has started, a sidecar that restarts holds nothing up.
-	if first, ran := p.run(len(p.pod.Spec.InitContainers)); ran && first.Sandbox == attempt {
+	if len(p.pod.Spec.InitContainers) == 0 || p.appHasStarted() {
 		return true
 	}
 	for before := range min(i, len(p.pod.Spec.InitContainers)) {
@@ -189,12 +206,14 @@ func (p *podWork) shouldRestart(i int, run machine.Container) bool {
 		return false
 	case p.isSidecar(i):
 		return true
+	case p.containers[i].stopped == run.ID:
+		return true
+	case p.isInit(i) && run.ExitCode == 0:
+		return run.Sandbox != p.sandbox().Attempt
 	case policy == v1.RestartPolicyNever:
 		return false
-	case p.isInit(i):
-		return run.ExitCode != 0 || run.Sandbox != p.sandbox().Attempt
 	}
-	return policy == v1.RestartPolicyAlways || run.ExitCode != 0 || p.containers[i].stopped == run.ID
+	return policy == v1.RestartPolicyAlways || run.ExitCode != 0
 }
 
 // nextRetry is when a sync that failed at the given time is tried again: 10 to 15 seconds later.

@@ -13,7 +13,7 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// worker is what a kubelet remembers about one Pod. It is lost when the machine is.
+// worker is what a kubelet remembers about one Pod. It is lost when the kubelet stops.
 type worker struct {
 	// pod is the object as last seen, which the kubelet needs to clean up after it is gone.
 	pod      *v1.Pod
@@ -24,15 +24,24 @@ type worker struct {
 	// containers has an entry for each init container, and then for each of the others.
 	containers []tracked
 
+	volumes volumeState
+	// networkObstacle is why the last attempt to give the Pod a network failed.
+	networkObstacle model.Obstacle
+
+	// synced is when the last round began.
+	synced    model.Time
 	operation operation
 	// failed is set when something in the present round could not be started.
 	failed bool
 	// again is set when there was news during an operation.
 	again bool
 
+	sentence sentence
 	stopping bool
 	// finished is set once everything has stopped for good.
 	finished bool
+	// settled is set once what an evicted Pod left behind is gone too.
+	settled bool
 	// final is the status that the Pod finished or was rejected with.
 	final *v1.PodStatus
 }
@@ -40,9 +49,10 @@ type worker struct {
 // tracked is what a kubelet remembers about one container.
 type tracked struct {
 	// obstacle is why the last attempt to start it failed.
-	obstacle v1.ContainerStateWaiting
-	crashes  backoff
-	pulls    backoff
+	obstacle  v1.ContainerStateWaiting
+	blockedAt model.Stage
+	crashes   backoff
+	pulls     backoff
 	// pullError is repeated in the message of the back-off that follows it.
 	pullError string
 	// image is the spec's image at the last attempt; a new one ends both back-offs.
@@ -51,7 +61,10 @@ type tracked struct {
 	running string
 	// stopped is the ID of the run that the kubelet itself ended, to start a new one.
 	stopped string
-	probes  [probeKinds]probeState
+	// adopted is the ID of a run that had passed its startup probe before this kubelet started.
+	adopted string
+	hook    hookRun
+	halt    haltState
 }
 
 var workers = sim.NewTable[worker]()
@@ -91,9 +104,16 @@ func (p *podWork) save() {
 // drop forgets the Pod, here and on the machine.
 func (p *podWork) drop() {
 	p.dropped = true
-	workers.Delete(p.w, p.key)
+	forget(p.w, p.key)
 	machine.Forget(p.w, p.key)
 	p.w.CancelKey(machine.KubeletOf(p.host), p.key)
+}
+
+func forget(w *sim.World, key string) {
+	workers.Delete(w, key)
+	for _, key := range probers.Keys(w, key+"/") {
+		probers.Delete(w, key)
+	}
 }
 
 func (p *podWork) timer(purpose string) sim.Work {
@@ -126,14 +146,7 @@ func (p *podWork) run(i int) (machine.Container, bool) {
 
 func (p *podWork) sandbox() machine.Sandbox { return machine.SandboxOf(p.w, p.key) }
 
-// events records about the i-th container.
-func (p *podWork) events(i int) api.Recorder {
-	recorder, list := recorderOf(p.host), "containers"
-	if p.isInit(i) {
-		list = "initContainers"
-	}
-	recorder.FieldPath = fmt.Sprintf("spec.%s{%s}", list, p.spec(i).Name)
-	return recorder
+// fullName is how the kubelet's messages name the Pod.
+func (p *podWork) fullName() string {
+	return fmt.Sprintf("%s_%s(%s)", p.pod.Name, p.pod.Namespace, p.pod.UID)
 }
-
-func recorderOf(host string) api.Recorder { return api.Recorder{Component: "kubelet", Host: host} }

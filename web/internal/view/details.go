@@ -164,7 +164,7 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 
 func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	ref := model.RefOf(node)
-	d.Status, d.Actions = new(s.nodeStatus(node)), s.faultActions(ref)
+	d.Status, d.Actions = new(s.nodeStatus(node)), append(s.faultActions(ref), s.faultActions(model.Registry)...)
 	d.About = d.Status.Tip
 	if d.Status.Tone != Bad && !s.cluster.Machine(node.Name).Powered {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))

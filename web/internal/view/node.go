@@ -96,9 +96,10 @@ func byNodeName(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b
 
 func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	ref, machine := nodeRef(name), s.cluster.Machine(name)
+	poweredOff := slices.IndexFunc(s.faults[ref], func(fault model.ActiveFault) bool { return fault.Name == "power-off" })
 	card := Node{
 		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),
-		Lit: s.attention[ref] == Lit || s.step != nil && s.step.Actor.Node == name, Off: len(s.faults[ref]) > 0,
+		Lit: s.attention[ref] == Lit || s.step != nil && s.step.Actor.Node == name, Off: poweredOff >= 0,
 		Kubelet: s.actor(model.Actor{Name: model.Kubelet, Node: name}), Stages: s.kubeletStages(name),
 		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving},
 	}
@@ -107,7 +108,9 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 		card.Pods = append(card.Pods, s.pod(pod, density))
 	}
 	if card.Off {
-		card.PowerOn, card.Silence = cureCommand(s.faults[ref][0]), s.words.Say("node.silentNow")
+		card.PowerOn, card.Silence = cureCommand(s.faults[ref][poweredOff]), s.words.Say("node.silentNow")
+	} else if card.Kubelet.Stopped {
+		card.Silence = s.words.Say("node.kubeletStopped")
 	} else if machine.Powered && !machine.KubeletUp {
 		card.Silence = s.words.Say("node.booting")
 	}

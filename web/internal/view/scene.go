@@ -213,6 +213,9 @@ func (s *Scene) actor(actor model.Actor) Actor {
 		ID: actorID(actor), Label: s.words.Say("actor." + actor.Name + ".chip"), Tip: s.words.Say("actor." + actor.Name + ".tip"),
 		Target: ref.String(), Acting: s.isActing(actor), Queued: s.queued[actor] > 0, Stopped: len(s.faults[ref]) > 0,
 	}
+	if actor.Node != "" {
+		chip.Stopped = slices.ContainsFunc(s.faults[ref], func(f model.ActiveFault) bool { return f.Name == "power-off" || f.Name == "stop-kubelet" })
+	}
 	if chip.Stopped {
 		chip.State = s.words.Say("plane.stopped")
 	} else if chip.Queued {

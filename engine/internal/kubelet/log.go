@@ -1,0 +1,75 @@
+package kubelet
+
+import (
+	"slices"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// logLength is how many lines a machine keeps of its kubelet's log.
+const logLength = 200
+
+type logLine struct {
+	model.KubeletLine
+	number int
+}
+
+// logs holds each machine's lines in a ring. They are on its disk, and outlive the kubelet.
+var logs = sim.NewTable[*logLine]()
+
+func writeLog(w *sim.World, host string, line model.KubeletLine) {
+	number := w.Count("kubelet-log/" + host)
+	line.At = w.Now()
+	logs.Set(w, host+"/"+sim.Number(number%logLength), &logLine{line, number})
+}
+
+// Log returns the latest lines of a kubelet's log, the oldest first.
+func Log(w *sim.World, host string) []model.KubeletLine {
+	ring := logs.Values(w, host+"/")
+	slices.SortFunc(ring, func(a, b *logLine) int { return a.number - b.number })
+	lines := make([]model.KubeletLine, len(ring))
+	for i, line := range ring {
+		lines[i] = line.KubeletLine
+	}
+	return lines
+}
+
+// recorder writes events about one object. It logs them too, even those that the limit on events holds back.
+type recorder struct {
+	w      *sim.World
+	source api.Recorder
+	about  model.Object
+}
+
+func eventsOn(w *sim.World, host string, about model.Object) recorder {
+	return recorder{w, api.Recorder{Component: "kubelet", Host: host}, about}
+}
+
+func (r recorder) normal(reason, message string) {
+	r.log(reason, message)
+	r.source.Normal(r.w, r.about, reason, message)
+}
+
+func (r recorder) warn(reason, message string) {
+	writeLog(r.w, r.source.Host, model.KubeletLine{Warning: true, Subject: model.RefOf(r.about), Reason: reason, Message: message})
+	r.source.Warn(r.w, r.about, reason, message)
+}
+
+// log writes a line that is no event.
+func (r recorder) log(reason, message string) {
+	writeLog(r.w, r.source.Host, model.KubeletLine{Subject: model.RefOf(r.about), Reason: reason, Message: message})
+}
+
+func (p *podWork) podEvents() recorder { return eventsOn(p.w, p.host, p.pod) }
+
+// events records about the i-th container.
+func (p *podWork) events(i int) recorder {
+	events, list := p.podEvents(), "spec.containers{"
+	if p.isInit(i) {
+		list = "spec.initContainers{"
+	}
+	events.source.FieldPath = list + p.spec(i).Name + "}"
+	return events
+}

@@ -1,0 +1,175 @@
+package kubelet
+
+import (
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/kubectl/pkg/util/qos"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+const (
+	pressurePeriod = 10 * model.Second
+	// reclaimPeriod is how soon the kubelet looks again while it is evicting.
+	reclaimPeriod = model.Second
+	// pressureMemory is how long a condition outlasts the shortage, so that it does not flap.
+	pressureMemory = 5 * model.Minute
+
+	memoryThreshold      = 100 << 20
+	diskThresholdPercent = 15
+)
+
+// shortage is a resource of which the machine has less than its threshold for eviction.
+type shortage struct {
+	name                 v1.ResourceName
+	threshold, available int64
+}
+
+// pressureState holds the times until which a machine's conditions last.
+type pressureState struct {
+	model.Pressure
+	memoryUntil, diskUntil model.Time
+}
+
+var (
+	pressures = sim.NewTable[pressureState]()
+	// ballastCauses holds what last filled or emptied a machine.
+	ballastCauses = sim.NewTable[sim.Cause]()
+)
+
+// PressureOn says which resources a machine's kubelet holds to be short.
+func PressureOn(w *sim.World, host string) model.Pressure { return pressures.At(w, host).Pressure }
+
+// Fill has something outside all Pods take up all but the given bytes of a machine's memory or ephemeral storage.
+// It takes as much as is free now, and keeps that when Pods come and go.
+func Fill(w *sim.World, host string, name v1.ResourceName, left int64) {
+	setBallast(w, host, name, max(availableOn(w, host, machine.HostUsage(w, host), name)-left, 0))
+}
+
+// Empty undoes Fill.
+func Empty(w *sim.World, host string, name v1.ResourceName) { setBallast(w, host, name, 0) }
+
+func setBallast(w *sim.World, host string, name v1.ResourceName, amount int64) {
+	ballast := machine.HostNamed(w, host).Ballast
+	if name == v1.ResourceMemory {
+		ballast.Memory = amount
+	} else {
+		ballast.Disk = amount
+	}
+	ballastCauses.Set(w, host, w.Cause())
+	machine.SetBallast(w, host, ballast.Memory, ballast.Disk)
+}
+
+func amountOf(usage machine.Usage, name v1.ResourceName) int64 {
+	if name == v1.ResourceMemory {
+		return usage.Memory
+	}
+	return usage.Disk
+}
+
+func availableOn(w *sim.World, host string, usage machine.Usage, name v1.ResourceName) int64 {
+	return max(api.Amount(name, machine.HostNamed(w, host).Capacity[name])-amountOf(usage, name), 0)
+}
+
+// shortagesOn lists memory first, which is reclaimed first.
+func shortagesOn(w *sim.World, host string) []shortage {
+	const disk = v1.ResourceEphemeralStorage
+	usage := machine.HostUsage(w, host)
+	return slices.DeleteFunc([]shortage{
+		{v1.ResourceMemory, memoryThreshold, availableOn(w, host, usage, v1.ResourceMemory)},
+		{disk, availableOn(w, host, machine.Usage{}, disk) * diskThresholdPercent / 100, availableOn(w, host, usage, disk)},
+	}, func(s shortage) bool { return s.available >= s.threshold })
+}
+
+func pressureWork(host string) sim.Work {
+	return sim.Work{Actor: machine.KubeletOf(host), Purpose: pressureDue}
+}
+
+// checkPressure is the eviction manager. It runs every ten seconds, but only while something is short or use changes.
+func checkPressure(w *sim.World, host string) {
+	shortages := shortagesOn(w, host)
+	turned := notePressure(w, host, shortages)
+	switch {
+	case turned && len(shortages) > 0:
+		w.Arm(pressureWork(host), w.Now()+promptDelay)
+	case isEvicting(w, host) || evictOverLimit(w, host) || len(shortages) > 0 && reclaim(w, host, shortages[0]):
+		w.Arm(pressureWork(host), w.Now()+reclaimPeriod)
+	case len(shortages) > 0:
+		w.Arm(pressureWork(host), w.NextTick(pressurePeriod))
+	}
+}
+
+// notePressure brings the conditions up to date, and reports whether that changed them.
+func notePressure(w *sim.World, host string, shortages []shortage) bool {
+	before, now := pressures.At(w, host), w.Now()
+	state := before
+	for _, short := range shortages {
+		if short.name == v1.ResourceMemory {
+			state.memoryUntil = now + pressureMemory
+		} else {
+			state.diskUntil = now + pressureMemory
+		}
+	}
+	if state.Memory, state.Disk = now < state.memoryUntil, now < state.diskUntil; state != before {
+		pressures.Set(w, host, state)
+	}
+	turned := state.Pressure != before.Pressure
+	if turned {
+		reportPressure(w, host, before.Pressure, state.Pressure)
+	}
+	countDownPressure(w, host, state)
+	return turned
+}
+
+// countDownPressure sets a timer for the end of the first condition whose shortage is over.
+func countDownPressure(w *sim.World, host string, state pressureState) {
+	relief := sim.Work{Actor: machine.KubeletOf(host), Purpose: reliefDue}
+	ends := slices.DeleteFunc([]model.Time{state.memoryUntil, state.diskUntil}, func(until model.Time) bool {
+		return until <= w.Now() || until == w.Now()+pressureMemory
+	})
+	if len(ends) == 0 {
+		w.Cancel(relief)
+	} else if armed := w.Armed(relief); armed == nil || armed.Due != slices.Min(ends) {
+		w.ArmShown(relief, slices.Min(ends), model.Ref{Kind: "Node", Name: host}, "pressure")
+	}
+}
+
+func reportPressure(w *sim.World, host string, before, after model.Pressure) {
+	key := "pressureOver"
+	if after.Memory && !before.Memory {
+		key = "memoryPressure"
+	} else if after.Disk && !before.Disk {
+		key = "diskPressure"
+	}
+	if machine.HostNamed(w, host).Ballast != (machine.Usage{}) {
+		w.Blame(ballastCauses.At(w, host))
+	}
+	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, "kubelet."+key, "node", host)
+	if node := api.Nodes.Get(w, host); node != nil {
+		report(w, node)
+	}
+}
+
+// pressureObjection is why a machine under pressure does not take the Pod, or "".
+func (p *podWork) pressureObjection() string {
+	pressure := PressureOn(p.w, p.host)
+	var conditions []v1.NodeConditionType
+	if pressure.Memory {
+		conditions = append(conditions, v1.NodeMemoryPressure)
+	}
+	if pressure.Disk {
+		conditions = append(conditions, v1.NodeDiskPressure)
+	}
+	taint := v1.Taint{Key: v1.TaintNodeMemoryPressure, Effect: v1.TaintEffectNoSchedule}
+	if len(conditions) == 0 || isCritical(p.pod) ||
+		!pressure.Disk && (qos.GetPodQOS(p.pod) != v1.PodQOSBestEffort || corev1helpers.TolerationsTolerateTaint(p.pod.Spec.Tolerations, &taint)) {
+		return ""
+	}
+	return fmt.Sprintf("The node had condition: %v. ", conditions)
+}
