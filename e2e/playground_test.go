@@ -25,7 +25,7 @@ func TestANewcomerFollowsTheRelay(t *testing.T) {
 	step("^Scheduler Filter")
 	l.counts(".decision .total", 0)
 	step("^Scheduler Score")
-	l.sees(".decision", "NodeResourcesFit ×1909090PodTopologySpread ×2200200200")
+	l.sees(".decision", "NodeResourcesFit ×1909090 PodTopologySpread ×2200200200")
 	step("^Scheduler Reserve")
 	l.counts(".node .reserved", 1)
 	step("^Scheduler Bind")

@@ -60,7 +60,7 @@ func TestAPendingPodIsExplainedAndHelped(t *testing.T) {
 	l := inScenario(t, "why-pending")
 	l.stepUntil("no node can take")
 	l.sees("#scheduler", "1 unschedulable.*report.*\\d+ s")
-	l.sees("#node-node-2 .verdict", "✓✓✕ ?tainted")
+	l.sees("#node-node-2 .verdict", "✓ ✓ ✕ tainted")
 	l.click("#step .primary")
 	l.click("#pending-message summary")
 	l.sees("#pending-message .parts", `1 Insufficient cpunode-1.*untolerated taint\(s\)node-2.*not helpful for schedulingnode-2, node-3`)
@@ -129,7 +129,7 @@ func TestNodesAndSettingsAreChangedByClicking(t *testing.T) {
 	l.fill(`#settings [name=NodeResourcesFit]`, "7")
 	l.causing(func() { l.must(l.page.Keyboard().Press("Tab")) })
 	l.stepUntil("Score")
-	l.sees("#step .decision", "NodeResourcesFit ×7–6363BalancedAllocation")
+	l.sees("#step .decision", "NodeResourcesFit ×7–6363 BalancedAllocation")
 }
 
 func TestTheTableStaysUsableWithAHundredNodes(t *testing.T) {
