@@ -161,7 +161,7 @@ func TestScheduleNamesWhatItCannotRead(t *testing.T) {
 		strings.Replace(pod, "{name: p}", "{}", 1):                          "a Pod needs metadata.name",
 	} {
 		_, _, err := kubestep(t, input, "schedule", "-f", "-")
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	_, _, err := kubestep(t, "", "schedule")
 	require.ErrorContains(t, err, "name a file with -f")

@@ -88,7 +88,7 @@ func (c *cycle) explainPulls(n *nodeInfo) (findings []finding) {
 		if kind.theirs {
 			key = "math.pull.theirs"
 		}
-		findings = append(findings, note(key, "domain", kind.domain.String(), "pods", namesOf(pods[kind]),
+		findings = append(findings, note(key, "domain", kind.String(), "pods", namesOf(pods[kind]),
 			"times", sim.Number(count), "weight", sim.Number(kind.weight), "result", sim.Number(count*kind.weight)))
 	}
 	return findings

@@ -61,9 +61,10 @@ func (s *Scene) reason() model.Reason {
 		values["gang"], values["placed"], values["size"] = d.Gang.Name, number(d.Gang.Placed), number(d.Gang.Size)
 	}
 	key := s.phaseKey(d, phase)
-	if key == "" {
+	switch key {
+	case "":
 		return s.step.Why
-	} else if key == "score" {
+	case "score":
 		values["plugin"] = decisivePlugin(d)
 	}
 	return model.Reason{Key: "scheduler." + key, Values: values}
