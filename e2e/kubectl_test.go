@@ -12,17 +12,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var (
-	generated = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|20\d\d-\d\d-\d\dT[\d:]+Z|"resourceVersion": "\d+"|kube-api-access-\w{5}|` +
-		`10\.96\.\d+\.\d+|[nN]odePort": 3\d{4}`)
-	// dump is where an error goes on to print or compare one of the real server's internal structs.
-	dump = regexp.MustCompile(`(?s)\n@@ .*|\n +core\.\w+\{.*|Invalid value: \{"[A-Z].*|Invalid value: \{"(labels|name)":.*"Spec".*`)
-)
+// generated matches what differs from one cluster to the next.
+var generated = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|20\d\d-\d\d-\d\dT[\d:]+Z|"resourceVersion": "\d+"|kube-api-access-\w{5}|` +
+	`10\.96\.\d+\.\d+|[nN]odePort": 3\d{4}`)
+
+func masked(text string) string { return generated.ReplaceAllString(text, "*") }
 
 // TestRecordedKubectlRuns replays what kubectl printed against Kubernetes 1.34.3, with no controller manager.
 func TestRecordedKubectlRuns(t *testing.T) {
 	server := start(t)
-	data, err := os.ReadFile("../engine/testdata/api.jsonl")
+	data, err := os.ReadFile("testdata/api.jsonl")
 	require.NoError(t, err)
 	for line := range strings.Lines(string(data)) {
 		var recorded struct {
@@ -33,11 +32,12 @@ func TestRecordedKubectlRuns(t *testing.T) {
 		t.Run(recorded.Name, func(t *testing.T) {
 			t.Parallel()
 			o := newOutsider(t, server)
+			o.post("/commands", `{"delete": "storageclass/standard"}`) // the recorded cluster had none
 			for _, want := range recorded.Steps {
 				got := o.kubectl(want.Stdin, want.Args...)
 				assert.Equal(t, want.Exit, got.Exit)
-				assert.Equal(t, generated.ReplaceAllString(want.Stdout, "*"), generated.ReplaceAllString(got.Stdout, "*"))
-				assert.Equal(t, dump.ReplaceAllString(want.Stderr, ""), dump.ReplaceAllString(got.Stderr, ""))
+				assert.Equal(t, masked(want.Stdout), masked(got.Stdout))
+				assert.Equal(t, masked(want.Stderr), masked(got.Stderr))
 				if strings.Contains(want.Stdin, "kind: ResourceQuota") {
 					o.post("/advance", `{"for": "1s"}`) // the recording had the quota's status filled in
 				}

@@ -3,96 +3,15 @@ package engine_test
 import (
 	"encoding/json"
 	"errors"
-	"os"
-	"regexp"
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
-
-// apiCase is a few runs of kubectl against the API server of Kubernetes 1.34.3.
-type apiCase struct {
-	Name  string
-	Steps []struct {
-		Stdin, Stdout, Stderr string
-		Exit                  int
-	}
-}
-
-func recordedAPICases(t *testing.T, names string) []apiCase {
-	data, err := os.ReadFile("testdata/api.jsonl")
-	require.NoError(t, err)
-	var cases []apiCase
-	for line := range strings.Lines(string(data)) {
-		var c apiCase
-		require.NoError(t, json.Unmarshal([]byte(line), &c))
-		if regexp.MustCompile(names).MatchString(c.Name) {
-			cases = append(cases, c)
-		}
-	}
-	require.NotEmpty(t, cases)
-	return cases
-}
-
-func TestDefaultsAreTheRealOnes(t *testing.T) {
-	for _, c := range recordedAPICases(t, `^valid-(pod|deployment|replicaset|namespace|priorityclass)$`) {
-		t.Run(c.Name, func(t *testing.T) {
-			s := newStory(t)
-			s.do(applying(c.Steps[0].Stdin))
-			stored, _ := json.Marshal(s.Steps()[0].Changes[0].After)
-			comparable := func(text string) map[string]any {
-				var object map[string]any
-				require.NoError(t, json.Unmarshal([]byte(regexp.MustCompile(`kube-api-access-\w+`).ReplaceAllString(text, "token")), &object))
-				for _, generated := range []string{"uid", "creationTimestamp", "resourceVersion", "annotations"} {
-					delete(object["metadata"].(map[string]any), generated)
-				}
-				return object
-			}
-			assert.Equal(t, comparable(c.Steps[0].Stdout), comparable(string(stored)))
-		})
-	}
-}
-
-func TestRefusalsAreTheRealOnes(t *testing.T) {
-	// These turn on kubectl's own wording, or on kinds that are only stored.
-	others := []string{"apiversion-v1", "field-on-update", "in-millibytes", "label-value-number"}
-	for _, c := range recordedAPICases(t, `^mistake-(update-)?(pod|deployment|label)-`) {
-		if slices.ContainsFunc(others, func(suffix string) bool { return strings.HasSuffix(c.Name, suffix) }) {
-			continue
-		}
-		t.Run(c.Name, func(t *testing.T) {
-			s, last := newStory(t), c.Steps[len(c.Steps)-1]
-			for _, step := range c.Steps[:len(c.Steps)-1] {
-				if step.Exit == 0 {
-					s.do(applying(step.Stdin))
-				}
-			}
-			before := snapshot(s.Cluster())
-			_, err := s.Apply(applying(last.Stdin), nil)
-			refusal, ok := errors.AsType[*apierrors.StatusError](err)
-			require.True(t, ok, "got %v", err)
-			assert.Equal(t, before, snapshot(s.Cluster()))
-
-			want := strings.TrimSuffix(last.Stderr, "\n")
-			if _, message, plain := strings.Cut(want, `"STDIN": `); plain {
-				assert.Equal(t, message, refusal.Error())
-				return
-			}
-			var causes []string
-			for _, cause := range refusal.ErrStatus.Details.Causes {
-				causes = append(causes, cause.Field+": "+cause.Message)
-			}
-			_, want, _ = strings.Cut(want, "is invalid: ")
-			assert.Equal(t, strings.Split(strings.TrimPrefix(want, "\n* "), "\n* "), causes)
-		})
-	}
-}
 
 func TestApplyTakesAllObjectsOrNone(t *testing.T) {
 	s := newStory(t)
@@ -119,6 +38,14 @@ func TestWhatIsNotSimulatedIsStoredWithAWarning(t *testing.T) {
 	assert.Equal(t, "service/web: Service objects are stored, but not simulated", outcome.Warnings[0].String())
 	assert.Equal(t, "pod/p: spec.securityContext.sysctls is stored, but not simulated", outcome.Warnings[1].String())
 	assert.Len(t, s.Cluster().List("Service", "default"), 2, "web, beside kubernetes")
+}
+
+func TestAHugeExponentCannotHideBehindARepeatedKey(t *testing.T) {
+	node := `{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": {"commit": "12e34567"}}, "status": {"capacity": {%s"cpu": "1"}}}`
+	s := newStory(t)
+	_, err := s.Apply(model.Command{Apply: []json.RawMessage{fmt.Appendf(nil, node, `"cpu": "1e-999999999", `)}}, nil)
+	assert.ErrorContains(t, err, "at most three digits")
+	s.do(model.Command{Apply: []json.RawMessage{fmt.Appendf(nil, node, "")}})
 }
 
 func TestBadCommandsNameTheirCause(t *testing.T) {

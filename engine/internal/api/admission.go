@@ -142,5 +142,7 @@ func (k *Of[T]) invalid(object T, problems field.ErrorList) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return apierrors.NewInvalid(k.resource.GroupKind(), object.GetName(), problems)
+	// The time to word a refusal grows with the square of its causes.
+	const mostCauses = 200
+	return apierrors.NewInvalid(k.resource.GroupKind(), object.GetName(), problems[:min(len(problems), mostCauses)])
 }

@@ -22,6 +22,9 @@ const largestObject = 1 << 20
 // hugeExponent matches quantities such as 1e-999999999, which take the quantity parser hours to round.
 var hugeExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]+[eE][-+]?0*[1-9][0-9]{3,}\s*$`)
 
+// exponent matches any text that could hold one, escaped or not.
+var exponent = regexp.MustCompile(`[0-9.][eE][-+]?[0-9]{4}|\\u00[2-6]`)
+
 var errTooLarge = apierrors.NewRequestEntityTooLargeError("an object can be at most 1 MiB")
 
 // readBody decodes the body of a request, which is to be of a kind, into an empty object.
@@ -81,37 +84,39 @@ func screen(raw []byte) error {
 	if len(raw) > largestObject {
 		return errTooLarge
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	var tree any
-	if err := decoder.Decode(&tree); err != nil {
+	if !exponent.Match(raw) {
+		return nil
+	}
+	// Decoding first bounds the depth. The tokens are then walked, since a tree would hide all but the last of a repeated key.
+	if err := json.Unmarshal(raw, new(json.RawMessage)); err != nil {
 		return err
 	}
-	return screenValue(tree, "")
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	return screenValue(decoder, "", "", false)
 }
 
-func screenValue(value any, parent string) error {
-	switch value := value.(type) {
-	case map[string]any:
-		_, holdsQuantities := quantityMaps[parent]
-		for key, child := range value {
-			if _, isText := child.(string); !holdsQuantities && (freeText[key] || isText && parent == "env") {
-				continue
-			}
-			if err := screenValue(child, key); err != nil {
-				return err
-			}
+// screenValue reads the value of a key of parent. Nothing in an exempt one is a quantity.
+func screenValue(decoder *json.Decoder, parent, key string, exempt bool) error {
+	token, _ := decoder.Token() // the text is valid
+	_, holdsQuantities := quantityMaps[parent]
+	opening, nested := token.(json.Delim)
+	exempt = exempt || !holdsQuantities && (freeText[key] || !nested && parent == "env")
+	if !nested && !exempt && hugeExponent.MatchString(fmt.Sprint(token)) {
+		return errors.New("the exponent of a quantity can have at most three digits")
+	}
+	for nested && decoder.More() {
+		innerParent, innerKey := parent, key
+		if opening == '{' {
+			name, _ := decoder.Token()
+			innerParent, innerKey = key, name.(string)
 		}
-	case []any:
-		for _, child := range value {
-			if err := screenValue(child, parent); err != nil {
-				return err
-			}
+		if err := screenValue(decoder, innerParent, innerKey, exempt); err != nil {
+			return err
 		}
-	case string, json.Number:
-		if hugeExponent.MatchString(fmt.Sprint(value)) {
-			return errors.New("the exponent of a quantity can have at most three digits")
-		}
+	}
+	if nested {
+		_, _ = decoder.Token()
 	}
 	return nil
 }

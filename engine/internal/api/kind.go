@@ -77,7 +77,12 @@ func (k *Of[T]) Resource() model.Resource { return k.resource }
 func (k *Of[T]) Get(w *sim.World, key string) T { return k.rows.At(w, key) }
 
 // Lookup is Get for callers that do not know the kind.
-func (k *Of[T]) Lookup(w *sim.World, key string) (model.Object, bool) { return k.rows.Get(w, key) }
+func (k *Of[T]) Lookup(w *sim.World, key string) (model.Object, bool) {
+	if object, found := k.rows.Get(w, key); found {
+		return object, true
+	}
+	return nil, false
+}
 
 // All visits every object in the order of their keys. The kind must not be written meanwhile.
 func (k *Of[T]) All(w *sim.World) iter.Seq2[string, T] { return k.rows.Scan(w, "") }

@@ -85,9 +85,7 @@ func (s selection[T]) create(w *sim.World, call Call, written draft) (model.Outc
 	if err := place(written, call.Address); err != nil {
 		return model.Outcome{}, err
 	}
-	if written.GetResourceVersion() != "" {
-		return model.Outcome{}, errors.New("resourceVersion should not be set on objects to be created")
-	}
+	versioned := written.GetResourceVersion() != ""
 	object := s.view.take(written.Object, s.of.none)
 	object.GetObjectKind().SetGroupVersionKind(s.of.resource.GroupVersionKind)
 	if s.of.hasStatus() && !s.of.rules.bornWithStatus {
@@ -97,6 +95,9 @@ func (s selection[T]) create(w *sim.World, call Call, written draft) (model.Outc
 	s.trackManagers(w, call, object, s.of.none)
 	if err := s.of.Create(w, object); err != nil {
 		return model.Outcome{}, err
+	}
+	if versioned {
+		return model.Outcome{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
 	outcome := s.outcome(object, s.of.none, written.notices)
 	outcome.Created = true

@@ -76,6 +76,8 @@ func describe(resource model.Resource) discoveryv2.APIResourceDiscovery {
 	switch resource.Kind {
 	case "Pod":
 		add("log", resource.GroupVersionKind, "get")
+		add("exec", resource.GroupVersion().WithKind("PodExecOptions"), "create", "get")
+		add("attach", resource.GroupVersion().WithKind("PodAttachOptions"), "create", "get")
 	case accessReviews.Kind:
 		described.Verbs = []string{"create"}
 	}

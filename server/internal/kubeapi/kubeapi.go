@@ -21,6 +21,8 @@ type API struct {
 	Do func(ctx context.Context, run func(*lab.Lab) error) error
 	// Closing ends the watches when it is closed.
 	Closing <-chan struct{}
+	// Waiting, if set, is told when an exec begins and ceases to wait for time to pass.
+	Waiting func(bool)
 }
 
 // exchange is one request and its answer.
@@ -60,7 +62,9 @@ func (x exchange) route(path []string) error {
 	switch x.address.APIVersion + " " + x.address.Resource + "/" + x.address.Subresource {
 	case "v1 pods/log":
 		return x.logs()
-	case "v1 pods/exec", "v1 pods/attach", "v1 pods/portforward":
+	case "v1 pods/exec", "v1 pods/attach":
+		return x.exec()
+	case "v1 pods/portforward":
 		return notSimulated(x.address.Subresource)
 	case "v1 nodes/proxy":
 		return x.askKubelet(strings.Trim(strings.Join(path[3:], "/"), "/"))

@@ -17,8 +17,20 @@ type schemas struct {
 
 // A field is required unless its tag says omitempty, but for these, which the types mark otherwise in their comments.
 var (
-	optionalFields = []string{}
-	requiredFields = []string{}
+	optionalFields = strings.Fields(`
+		AllocatedDeviceStatus.conditions AzureFilePersistentVolumeSource.secretNamespace CSINodeDriver.topologyKeys
+		CapacityRequestPolicy.default ClusterRole.rules ContainerImage.names CustomResourceDefinitionStatus.acceptedNames
+		CustomResourceDefinitionStatus.conditions CustomResourceDefinitionStatus.storedVersions DeviceClaim.requests EndpointSlice.ports
+		Event.metadata Event.reportingComponent Event.reportingInstance FlowSchemaSpec.matchingPrecedence GRPCAction.service
+		HorizontalPodAutoscalerStatus.currentMetrics IngressClassParametersReference.scope
+		LimitedPriorityLevelConfiguration.nominalConcurrencyShares NetworkPolicySpec.podSelector NodeRuntimeHandler.name
+		ProjectedVolumeSource.sources QueuingConfiguration.handSize QueuingConfiguration.queueLengthLimit QueuingConfiguration.queues
+		ResourceClaimSpec.devices ResourcePolicyRule.namespaces ResourceSliceSpec.devices Role.rules StatefulSetOrdinals.start
+		StatefulSetSpec.serviceName StatefulSetStatus.availableReplicas TypedLocalObjectReference.apiGroup TypedObjectReference.apiGroup`)
+	requiredFields = strings.Fields(`
+		CapacityRequestPolicyRange.min ContainerRestartRule.action ContainerRestartRuleOnExitCodes.operator CounterSet.counters
+		DeviceCounterConsumption.counters IPAddressSpec.parentRef ParentReference.name ParentReference.resource
+		PodCertificateProjection.keyType PodCertificateProjection.signerName`)
 )
 
 func schemaName(t reflect.Type) string {

@@ -142,7 +142,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		"must be a whole":     c.call("GET", configMaps+"?limit=-1", nil),
 		"could not find the":  c.call("GET", "/apis/batch/v1beta1/cronjobs", nil),
 		"does not allow this": c.call("POST", "/api/v1/configmaps", tree{}),
-		"does not simulate":   c.call("POST", "/api/v1/namespaces/default/pods/p/exec", nil),
+		"does not simulate":   c.call("POST", "/api/v1/namespaces/default/pods/p/portforward", nil),
 		"at most three digits": c.call("POST", "/api/v1/nodes", bytes.Replace(packed.Bytes(), []byte("123456789012"), []byte("1e-999999999"), 1),
 			"Content-Type", "application/vnd.kubernetes.protobuf"),
 	} {

@@ -15,7 +15,7 @@ import (
 // harmlessFlags name nothing outside the command line and the cluster. A flag that is in no list here is refused.
 var harmlessFlags = strings.Fields(`
 	aggregation-rule all all-containers all-namespaces all-pods allow-missing-template-keys annotation annotations api-group api-version
-	append-hash audience bound-object-kind bound-object-name bound-object-uid cached cascade categories chunk-size class client cluster-ip
+	append-hash attach audience bound-object-kind bound-object-name bound-object-uid cached cascade categories chunk-size class client cluster-ip
 	clusterip clusterrole command container containers cpu cpu-percent create-annotation current current-replicas default-backend
 	delete-emptydir-data description disable-eviction docker-email docker-password docker-server docker-username dry-run duration edit env
 	expose external-ip external-name field-manager field-selector flatten follow for force force-conflicts from from-literal global-default
@@ -24,18 +24,13 @@ var harmlessFlags = strings.Fields(`
 	max-unavailable memory merge min min-available minify name namespace namespaced no-headers node-port non-resource-url now openapi-patch
 	output output-patch output-watch-events override-type overrides overwrite patch pod-running-timeout pod-selector port preemption-policy
 	prefix previous privileged protocol prune prune-allowlist quiet raw record recursive replicas requests resolve resource resource-name
-	resource-version restart revision role rule save-config schedule scopes selector server-print server-side serviceaccount
+	resource-version restart revision rm role rule save-config schedule scopes selector server-print server-side serviceaccount
 	session-affinity show-capacity show-events show-kind show-labels show-managed-fields show-swap since since-time
-	skip-wait-for-delete-timeout sort-by subresource sum tail target-port tcp template timeout timestamps to-revision type types
+	skip-wait-for-delete-timeout sort-by stdin subresource sum tail target-port tcp template timeout timestamps to-revision tty type types
 	use-protocol-buffers user validate value verb verbs wait watch watch-only windows-line-endings`)
 
 // fileFlags name files, which must be the lab's own.
 var fileFlags = []string{"filename", "patch-file", "from-file", "from-env-file", "cert", "key"}
-
-var refusedFlags = map[string]string{
-	"kustomize": unavailable["kustomize"], "attach": unavailable["attach"], "stdin": unavailable["attach"], "tty": unavailable["attach"],
-	"rm": unavailable["attach"],
-}
 
 // admit checks a parsed command line, and provides what it will need: files, input, an editor or a kubeconfig.
 func (c *child) admit(command *cobra.Command, args []string) error {
@@ -55,15 +50,17 @@ func (c *child) admit(command *cobra.Command, args []string) error {
 			if flag.Value.String() != apiHost {
 				refusals = append(refusals, fmt.Errorf("context %q does not exist", flag.Value))
 			}
-		case refusedFlags[name] != "":
-			refusals = append(refusals, fmt.Errorf("--%s is not available here: %s", name, refusedFlags[name]))
+		case name == "kustomize":
+			refusals = append(refusals, fmt.Errorf("--%s is not available here: %s", name, unavailable[name]))
 		case !slices.Contains(harmlessFlags, name):
 			refusals = append(refusals, fmt.Errorf("--%s is not available here", name))
 		case name == "output":
 			refusals = append(refusals, c.provideTemplate(command, flag.Value.String()))
 		case name == "edit":
 			edits = true
-		case name == "interactive", name == "env" && slices.Contains(values, "-"):
+		case name == "tty":
+			c.tty = flag.Value.String() == "true"
+		case name == "interactive", name == "stdin", name == "env" && slices.Contains(values, "-"):
 			readsInput = true
 		}
 	})

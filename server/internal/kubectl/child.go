@@ -44,6 +44,8 @@ type child struct {
 	folder    string
 	transport http.RoundTripper
 	output    output
+	// tty is set when the command has asked for a terminal, which the library cannot see that it has.
+	tty bool
 	// copying is done when all that was written to os.Stderr is in the output.
 	copying sync.WaitGroup
 }
@@ -96,7 +98,11 @@ func (c *child) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (c *child) open(path string, body any) io.ReadCloser {
 	encoded, _ := json.Marshal(body) // plain data
-	request, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, "http://"+controlHost+path, bytes.NewReader(encoded))
+	return c.stream(path, bytes.NewReader(encoded))
+}
+
+func (c *child) stream(path string, body io.Reader) io.ReadCloser {
+	request, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, "http://"+controlHost+path, body)
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
 		c.abort(exitBroken)

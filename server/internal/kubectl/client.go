@@ -53,7 +53,7 @@ func (c *clients) ToRESTConfig() (*rest.Config, error) {
 		Host: "http://" + apiHost, Transport: c.child, UserAgent: "kubectl/" + model.KubernetesVersion,
 		QPS: requestsPerSecond, Burst: requestsPerSecond, WarningHandler: c.warnings,
 		WrapTransport: func(next http.RoundTripper) http.RoundTripper {
-			return &genericclioptions.CommandHeaderRoundTripper{Delegate: next, Headers: c.headers.Headers}
+			return &genericclioptions.CommandHeaderRoundTripper{Delegate: c.confine(next), Headers: c.headers.Headers}
 		},
 	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/kubectl/pkg/cmd/annotate"
 	"k8s.io/kubectl/pkg/cmd/apiresources"
 	"k8s.io/kubectl/pkg/cmd/apply"
+	"k8s.io/kubectl/pkg/cmd/attach"
 	"k8s.io/kubectl/pkg/cmd/auth"
 	"k8s.io/kubectl/pkg/cmd/autoscale"
 	"k8s.io/kubectl/pkg/cmd/clusterinfo"
@@ -22,6 +23,7 @@ import (
 	"k8s.io/kubectl/pkg/cmd/drain"
 	"k8s.io/kubectl/pkg/cmd/edit"
 	"k8s.io/kubectl/pkg/cmd/events"
+	"k8s.io/kubectl/pkg/cmd/exec"
 	"k8s.io/kubectl/pkg/cmd/explain"
 	"k8s.io/kubectl/pkg/cmd/expose"
 	"k8s.io/kubectl/pkg/cmd/get"
@@ -48,10 +50,8 @@ const program = "kubectl"
 
 // unavailable says, for each command that kubectl has and this terminal does not, why not.
 var unavailable = map[string]string{
-	"exec":         "running commands in containers is not simulated",
-	"attach":       "running commands in containers is not simulated",
-	"debug":        "running commands in containers is not simulated",
-	"cp":           "the files of containers are not simulated",
+	"debug":        "ephemeral containers are not simulated; try exec",
+	"cp":           "containers have no tar; try exec with cat",
 	"port-forward": "this terminal opens no connections",
 	"proxy":        "this terminal opens no connections",
 	"diff":         "it starts another program; try apply --dry-run=server -o yaml",
@@ -92,6 +92,7 @@ func (c *child) newRoot() *cobra.Command {
 	groups := templates.CommandGroups{
 		{Message: "Looking:", Commands: []*cobra.Command{
 			list, describe.NewCmdDescribe(program, f, streams), events.NewCmdEvents(f, streams), logs.NewCmdLogs(f, streams),
+			exec.NewCmdExec(f, streams), attach.NewCmdAttach(f, streams),
 			top.NewCmdTop(f, streams), wait.NewCmdWait(f, streams), explain.NewCmdExplain(program, f, streams),
 		}},
 		{Message: "Creating and deleting:", Commands: []*cobra.Command{

@@ -65,11 +65,23 @@ func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = decoder.Decode(&text)
 		d.endTurn()
 		_ = encoder.Encode(d.job.Edit(d.done, text))
+	case tunnelPath:
+		d.endTurn()
+		d.whileOpen(d.attach)
+		d.serveTunnel(w, r)
 	case resultPath:
 		var result Result
 		_ = decoder.Decode(&result)
 		d.finish(result)
 	}
+}
+
+// attach leaves it to the API to say when the command waits.
+func (d *desk) attach() {
+	if d.waiting != nil {
+		d.waiting.Stop()
+	}
+	d.job.Attached()
 }
 
 func (d *desk) finish(result Result) {
@@ -93,7 +105,7 @@ func (d *desk) print(chunks []chunk) {
 	}
 }
 
-// noticeWaiting goes by a watch, an eviction, or the same question asked again after a while.
+// noticeWaiting goes by a watch, a followed log, an eviction, or the same question asked again after a while.
 func (d *desk) noticeWaiting(r *http.Request) {
 	if d.waiting != nil {
 		return
@@ -101,7 +113,7 @@ func (d *desk) noticeWaiting(r *http.Request) {
 	last, repeated := d.asked[r.URL.Path]
 	polls := r.Method == http.MethodGet && repeated && time.Since(last) > 2*noticeable
 	d.asked[r.URL.Path] = time.Now()
-	if polls || r.URL.Query().Get("watch") == "true" || strings.HasSuffix(r.URL.Path, "/eviction") {
+	if polls || r.URL.Query().Get("watch") == "true" || r.URL.Query().Get("follow") == "true" || strings.HasSuffix(r.URL.Path, "/eviction") {
 		d.endTurn()
 		d.waiting = time.AfterFunc(noticeable, func() { d.whileOpen(d.job.Waiting) })
 	}

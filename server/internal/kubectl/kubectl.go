@@ -51,6 +51,8 @@ type Job struct {
 	Edit func(ctx context.Context, text string) string
 	// Waiting is called once the command is seen to wait for the cluster.
 	Waiting func()
+	// Attached is called when it connects to a process in a container.
+	Attached func()
 }
 
 // Result is how a command ended.

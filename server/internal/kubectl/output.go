@@ -26,7 +26,13 @@ type stream struct {
 
 func (o *output) stream(stderr bool) io.Writer { return stream{o, stderr} }
 
+// noTerminal is the library's complaint about a pipe. The page is the terminal.
+const noTerminal = "Unable to use a TTY - input is not a terminal or the right kind of file\n"
+
 func (s stream) Write(b []byte) (int, error) {
+	if s.stderr && string(b) == noTerminal {
+		return len(b), nil
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(s.pending) == 0 {

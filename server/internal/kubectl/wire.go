@@ -16,6 +16,7 @@ const (
 	inputPath   = "/input"
 	outputPath  = "/output"
 	editPath    = "/edit"
+	tunnelPath  = "/tunnel"
 	resultPath  = "/result"
 )
 

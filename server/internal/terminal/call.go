@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -98,13 +100,29 @@ func (c call) show(event Event) error {
 	return c.budget.spend(len(event.Text))
 }
 
+var ttyFlag = regexp.MustCompile(`^(-i?ti?|--tty(=true)?)$`)
+
 func runKubectl(c call) error {
 	files, err := c.files(c.ctx)
 	if err != nil {
 		return err
 	}
+	keys, typed := c.in.(*typing)
+	interactive := typed && slices.ContainsFunc(c.args, ttyFlag.MatchString)
+	if interactive {
+		keys.asked = true
+		defer c.setAttached(false)
+	}
+	api := c.api
+	api.Waiting = func(waits bool) {
+		if c.ctx.Err() == nil {
+			c.send(Event{Type: map[bool]string{true: Waiting, false: Running}[waits]})
+		}
+	}
 	result, err := c.kubectl(c.ctx, kubectl.Job{
-		Args: c.args, Files: files, Stdin: c.in, Stdout: c.out, Stderr: c.err,
+		API:      api,
+		Attached: func() { c.setAttached(interactive) },
+		Args:     c.args, Files: files, Stdin: c.in, Stdout: c.out, Stderr: c.err,
 		Waiting: func() { c.send(Event{Type: Waiting}) },
 		Edit: func(ctx context.Context, text string) string {
 			edited, _ := c.edit(ctx, "kubectl "+strings.Join(c.args, " "), text)
@@ -128,6 +146,6 @@ func (s *Session) kubectl(ctx context.Context, job kubectl.Job) (kubectl.Result,
 	default:
 		return kubectl.Result{}, fmt.Errorf("one terminal runs %d at once at most", mostAtOnce)
 	}
-	job.Namespace, job.API = s.Namespace(), s.api
+	job.Namespace = s.Namespace()
 	return s.runner.Run(ctx, job)
 }

@@ -67,7 +67,7 @@ func spaced(choices []string) []string {
 func (s *Session) kubectlChoices(ctx context.Context, words []string) []string {
 	var printed strings.Builder
 	_, err := s.kubectl(ctx, kubectl.Job{
-		Args: append([]string{cobra.ShellCompNoDescRequestCmd}, words...), Stdout: &printed, Stderr: io.Discard, Waiting: func() {},
+		Args: append([]string{cobra.ShellCompNoDescRequestCmd}, words...), API: s.api, Stdout: &printed, Stderr: io.Discard, Waiting: func() {},
 	})
 	choices := strings.Fields(printed.String())
 	if err != nil || len(choices) == 0 {

@@ -52,7 +52,7 @@ func TestNoCommandStartsAProgramOrTakesAKubeconfig(t *testing.T) {
 	for cause, forms := range map[string][]string{
 		"not available here": {
 			"apply -k FOLDER", "kustomize FOLDER", "diff -f web.yaml", "cp FILE p:/x", "cp p:/x FILE", "proxy", "port-forward deploy/web 8080:80",
-			"exec deploy/web -- ls", "attach deploy/web", "run p --image=nginx -it", "debug node/node-1", "plugin list", "config view --kubeconfig FILE",
+			"debug node/node-1", "plugin list", "config view --kubeconfig FILE",
 			"cluster-info dump --output-directory FOLDER", "config set-credentials x --exec-command=ls", "config set clusters.x.server y",
 		},
 		"unknown flag": {

@@ -12,6 +12,7 @@ const (
 	longestInput = 4 << 20
 	// typeAhead is how many lines or pastes may wait to be read.
 	typeAhead = 1000
+	ctrlC     = "\x03"
 )
 
 // keyboard holds what has been typed and not yet read. An empty entry is Ctrl-D.
@@ -71,7 +72,8 @@ func (k *keyboard) discard() {
 // typing is the keyboard as the standard input of one command.
 type typing struct {
 	*Session
-	done   context.Context
+	done context.Context
+	// asked is set once the person has been told that input is wanted, or need not be.
 	asked  bool
 	unread strings.Reader
 }
@@ -86,7 +88,9 @@ func (t *typing) Read(b []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		t.send(Event{Type: Echo, Text: text})
+		if text != ctrlC {
+			t.send(Event{Type: Echo, Text: text})
+		}
 		t.unread.Reset(text)
 	}
 	return t.unread.Read(b)

@@ -39,7 +39,6 @@ func TestLookingAtTheCluster(t *testing.T) {
 		{`k get pods -A -l app=web --chunk-size=2 --no-headers | wc -l`, `^3\n$`},
 		{`k get pod $pod -o yaml | grep phase`, `phase: Running`},
 		{`k get sts,ds,job,cronjob,pvc,pdb,hpa`, `^No resources found in default namespace.\n$`},
-		{`k logs $pod -c web`, `^Warning: .*not simulated`},
 		{`k explain deploy.spec.strategy --recursive`, `(?s)FIELD: strategy <DeploymentStrategy>.*maxSurge\t<IntOrString>`},
 		{`k api-resources --api-group=apps`, `deployments +deploy +apps/v1 +true +Deployment`},
 		{`k auth can-i delete pods; k cluster-info | head -1; k version`, `(?s)^yes\nKubernetes control plane is running.*Server Version: v1\.34`},

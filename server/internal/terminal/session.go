@@ -48,6 +48,8 @@ const (
 	Note = "note"
 	// Waiting says that the command waits for the cluster.
 	Waiting = "waiting"
+	// Running says that it no longer does.
+	Running = "running"
 	// Clear empties the screen, and Redraw replaces what the command has printed.
 	Clear  = "clear"
 	Redraw = "redraw"
@@ -74,6 +76,8 @@ type Session struct {
 	mutex     sync.Mutex
 	namespace string
 	interrupt context.CancelCauseFunc
+	// attached is set while what is typed goes to a container, and warned when the last of that was Ctrl-C.
+	attached, warned bool
 }
 
 // NewSession returns a terminal on a lab. send may be called from several goroutines at once.
@@ -131,20 +135,31 @@ func (s *Session) serveOne(ctx context.Context, top *shell) {
 
 // Type queues typed text for the shell, or for the command that reads it. It should end with a line break.
 func (s *Session) Type(text string) error {
+	s.mutex.Lock()
+	s.warned = false
+	s.mutex.Unlock()
 	return s.keyboard.write(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // EndInput is Ctrl-D.
 func (s *Session) EndInput() { s.keyboard.end() }
 
-// Interrupt is Ctrl-C.
+// Interrupt is Ctrl-C. In a container's terminal the first goes to the container, and a second in a row ends kubectl.
 func (s *Session) Interrupt() {
 	s.keyboard.discard()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.interrupt != nil {
+	if s.attached && !s.warned {
+		s.warned = s.keyboard.write(ctrlC) == nil
+	} else if s.interrupt != nil {
 		s.interrupt(errInterrupted)
 	}
+}
+
+func (s *Session) setAttached(attached bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.attached, s.warned = attached, false
 }
 
 // Namespace is the one that kubectl uses unless told another.

@@ -154,14 +154,21 @@ func (y *typist) advance(length model.Time) {
 	y.inLab(func(l *lab.Lab) { l.Seek(model.EndOf(l.Cluster().Now().Time + length)) })
 }
 
-// saysOnceTimePasses runs a command that must wait for the cluster, and lets it have a minute whenever it is silent.
+// keepTimeGoing plays the lab fast until the function that it returns is called.
+func (y *typist) keepTimeGoing() (stop func()) {
+	y.inLab(func(l *lab.Lab) {
+		require.NoError(y.t, l.SetSpeed(100))
+		l.Play()
+	})
+	return func() { y.inLab((*lab.Lab).Pause) }
+}
+
+// saysOnceTimePasses runs a command that must wait for the cluster, and then lets the clock run.
 func (y *typist) saysOnceTimePasses(line string) string {
 	y.t.Helper()
 	y.begin(line)
 	y.await(terminal.Waiting)
-	for y.advance(model.Minute); len(y.events) == 0; time.Sleep(100 * time.Millisecond) {
-		y.advance(model.Minute)
-	}
+	defer y.keepTimeGoing()()
 	printed, code := y.finish()
 	require.Zero(y.t, code, "%s\n%s", line, printed)
 	return printed
