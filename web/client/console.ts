@@ -14,6 +14,8 @@ interface ShellEvent {
 
 type Keystroke = { do: "interrupt" | "end" | "edited" | "type" | "complete" | "namespace"; text?: string | undefined };
 
+const containerPrompt = /(?<=^|\n)(?:\S[^\n]{0,80})?[#$>] $/;
+
 /** One terminal: its connection to a shell on the server, its output and its command line. */
 export class Console {
   readonly root = element<HTMLTemplateElement>("console").content.firstElementChild?.cloneNode(true) as HTMLElement;
@@ -98,7 +100,7 @@ export class Console {
       .then(() => this.socket?.readyState === WebSocket.OPEN && this.socket.send(JSON.stringify(key)));
   }
 
-  private enter(text: string): void {
+  enter(text: string): void {
     this.part("queued").append(create("div", text));
     this.output.follow();
     this.send({ do: "type", text });
@@ -131,16 +133,20 @@ export class Console {
         this.changed();
         break;
       case "more":
-      case "waiting":
         this.ask(type);
+        break;
+      case "waiting":
+      case "running":
+        if (!this.idle && this.root.dataset.state !== type) this.ask(type);
         break;
       case "echo":
         this.part("queued").firstElementChild?.remove();
         this.output.printCommand(this.part("prompt").textContent, text.replace(/\n$/, ""));
+        if (!this.idle) this.part("prompt").textContent = "";
         break;
       case "out":
       case "err":
-        this.output.print(text, type);
+        this.print(text, type);
         break;
       case "note":
         this.output.note(say(`terminal.${text}`));
@@ -161,6 +167,13 @@ export class Console {
         if (this.line.complete(text, name, choices)) this.output.listChoices(choices);
         break;
     }
+  }
+
+  /** A container's prompt goes where this terminal's own would be. */
+  private print(text: string, stream: "out" | "err"): void {
+    const prompt = stream === "out" ? containerPrompt.exec(text)?.[0] : undefined;
+    this.output.print(prompt ? text.slice(0, -prompt.length) : text, stream);
+    if (prompt) this.part("prompt").textContent = prompt.trimEnd();
   }
 
   private switchTo(name: string): void {

@@ -1,5 +1,5 @@
 import { closest, element } from "./dom";
-import { select } from "./panels";
+import { runInTerminal, select } from "./panels";
 import { send } from "./socket";
 
 const buttonsByKey: Record<string, string> = { ArrowRight: "forward", ArrowLeft: "back", " ": "play", s: "skip" };
@@ -17,11 +17,15 @@ export function startInput(): void {
 }
 
 function onClick(event: MouseEvent): void {
-  const control = closest(event, "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close]");
+  const control = closest(
+    event,
+    "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close], [data-run]",
+  );
   const data = control?.dataset;
   if (!data) return;
   if (data.do) send({ do: data.do });
   else if (data.command) send({ do: "command", command: JSON.parse(data.command) });
+  else if (data.run) runInTerminal(data.run);
   else if (data.seek) send({ do: "seek", to: data.seek });
   else if (data.due) send({ do: "skip", to: `${data.due}ms` });
   else if (control.closest("dialog")) control.closest("dialog")?.close();

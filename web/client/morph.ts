@@ -14,7 +14,7 @@ export function morph(shown: Element, wanted: Element): void {
     if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
-    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+    if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   }
   morphChildren(shown, wanted);
 }

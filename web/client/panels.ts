@@ -2,7 +2,7 @@ import { showTimers } from "./clock";
 import { config } from "./config";
 import { all, element, parse } from "./dom";
 import { morphChildren } from "./morph";
-import { showTerminal } from "./terminal";
+import { runCommand, showTerminal } from "./terminal";
 
 /** The least time between two requests for one panel. */
 const pause = 150;
@@ -72,6 +72,11 @@ function openTab(name: string): void {
   showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
   else dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
+}
+
+export function runInTerminal(line: string): void {
+  openTab("terminal");
+  runCommand(line);
 }
 
 /** Opens the details of a target, or with "" closes whatever the side panel has open. */

@@ -30,6 +30,14 @@ export function showTerminal(shown: boolean): void {
   if (shown) current.open();
 }
 
+/** Runs a command in a terminal that is free, or in a new one. */
+export function runCommand(line: string): void {
+  const free = [current, ...tabs.keys()].find((shell) => shell.idle);
+  if (free) show(free);
+  else if (tabs.size < mostTabs) add();
+  current.enter(line);
+}
+
 /** Shows what a click would have been in kubectl. The key tells one step from the next. */
 export function echoCommand(key: string, line: string | undefined, news: boolean): void {
   if (line && news && key !== echoed) {

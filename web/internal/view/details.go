@@ -10,7 +10,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
@@ -28,7 +27,9 @@ type Details struct {
 
 	ActionsTitle string
 	Actions      []Action
-	ActionsNote  string
+	// MoreActions are folded away.
+	MoreActions []Action
+	ActionsNote string
 	// Replicas is set for something that can be scaled.
 	Replicas string
 	Images   []ImageForm
@@ -39,7 +40,14 @@ type Details struct {
 	TableTitle string
 	Table      *Table
 	Events     []Event
-	YAML       string
+	Manifest   *Manifest
+
+	Phase     string
+	Diagnosis *Diagnosis
+	Track     []Milestone
+	Inside    *Inside
+	LogsTitle string
+	Logs      []Log
 }
 
 // Fact is one line about an object. It may lead to another.
@@ -103,8 +111,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		remove := Action{Label: s.words.Say("details.delete"), Tip: s.words.Say("details.delete.tip"), Command: asJSON(model.Command{Delete: d.Target})}
 		d.Actions = append(d.Actions, remove)
 	}
-	encoded, _ := yaml.Marshal(object) // API types always encode
-	d.Events, d.YAML = s.Events(object.GetUID()), string(encoded)
+	d.Events, d.Manifest = s.Events(object.GetUID()), s.manifest(object)
 	return d
 }
 
@@ -131,10 +138,22 @@ func (s *Scene) faultActions(ref model.Ref) []Action {
 	return actions
 }
 
+// offer shows the first few faults of the catalogue, and folds the others away. A cure always shows.
+func (d *Details) offer(faults []Action, shown int) {
+	for i, fault := range faults {
+		if i < shown || fault.Tone == Good {
+			d.Actions = append(d.Actions, fault)
+		} else {
+			d.MoreActions = append(d.MoreActions, fault)
+		}
+	}
+}
+
 func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 	ref, summary := model.RefOf(pod), engine.Summarize(pod)
 	d.Status = new(s.podStatus(pod, summary))
-	d.About = d.Status.Tip
+	progress := s.cluster.Progress(pod)
+	d.About, d.Phase, d.Diagnosis = d.Status.Tip, s.words.Say("details.phase", "phase", string(pod.Status.Phase)), s.diagnosis(pod, progress)
 	if s.isDead(pod) {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagree", "status", summary.Status))
 	}
@@ -144,12 +163,14 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 	d.TableTitle, d.ActionsNote = s.words.Say("details.notScheduled"), s.words.Say("details.unplaced")
 	if node := pod.Spec.NodeName; node != "" {
 		d.Facts = append(d.Facts, Fact{s.words.Say("fact.node"), node, nodeRef(node).String()})
-		d.TableTitle, d.ActionsNote, d.Actions = s.words.Say("details.scheduling"), "", s.faultActions(ref)
+		d.TableTitle, d.ActionsNote = s.words.Say("details.scheduling"), ""
+		d.offer(s.faultActions(ref), 3)
+		d.Track, d.Inside, d.LogsTitle, d.Logs = s.track(progress), s.inside(pod, progress), s.words.Say("logs.title"), s.podLogs(pod)
 		if !slices.ContainsFunc(pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil }) {
 			d.ActionsNote = s.words.Say("details.noProbe")
 		}
 	}
-	s.fact(d, "phase", string(pod.Status.Phase))
+	s.fact(d, "qos", string(pod.Status.QOSClass))
 	s.fact(d, "ip", pod.Status.PodIP)
 	s.fact(d, "image", imagesOf(&pod.Spec))
 	s.fact(d, "restarts", number(summary.Restarts))
@@ -164,7 +185,8 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 
 func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	ref := model.RefOf(node)
-	d.Status, d.Actions = new(s.nodeStatus(node)), append(s.faultActions(ref), s.faultActions(model.Registry)...)
+	d.Status, d.LogsTitle, d.Logs = new(s.nodeStatus(node)), s.words.Say("logs.kubelet"), s.kubeletLog(node.Name)
+	d.offer(append(s.faultActions(ref), s.faultActions(model.Registry)...), 2)
 	d.About = d.Status.Tip
 	if d.Status.Tone != Bad && !s.cluster.Machine(node.Name).Powered {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
