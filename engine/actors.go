@@ -4,16 +4,21 @@ import (
 	"slices"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/cronjob"
+	"github.com/kubestep/kubestep/engine/internal/controller/daemonset"
 	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
 	"github.com/kubestep/kubestep/engine/internal/controller/disruption"
 	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
+	"github.com/kubestep/kubestep/engine/internal/controller/job"
 	"github.com/kubestep/kubestep/engine/internal/controller/namespace"
 	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
 	"github.com/kubestep/kubestep/engine/internal/controller/podgc"
 	"github.com/kubestep/kubestep/engine/internal/controller/protection"
 	"github.com/kubestep/kubestep/engine/internal/controller/quota"
 	"github.com/kubestep/kubestep/engine/internal/controller/replicaset"
+	"github.com/kubestep/kubestep/engine/internal/controller/statefulset"
 	"github.com/kubestep/kubestep/engine/internal/controller/tainteviction"
+	"github.com/kubestep/kubestep/engine/internal/controller/ttl"
 	"github.com/kubestep/kubestep/engine/internal/fault"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -30,6 +35,11 @@ var (
 		&scheduler.Actor,
 		&nodelifecycle.Actor,
 		&tainteviction.Actor,
+		&statefulset.Actor,
+		&daemonset.Actor,
+		&job.Actor,
+		&cronjob.Actor,
+		&ttl.Actor,
 		&garbage.Actor,
 		&podgc.Actor,
 		&disruption.Actor,

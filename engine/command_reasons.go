@@ -77,6 +77,8 @@ func replicated(object model.Object) (replicas int32, template *v1.PodSpec) {
 		return *object.Spec.Replicas, &object.Spec.Template.Spec
 	case *appsv1.ReplicaSet:
 		return *object.Spec.Replicas, &object.Spec.Template.Spec
+	case *appsv1.StatefulSet:
+		return *object.Spec.Replicas, &object.Spec.Template.Spec
 	}
 	return 0, nil
 }

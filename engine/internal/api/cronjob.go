@@ -21,7 +21,7 @@ import (
 var jobTemplatePath = specPath.Child("jobTemplate", "spec")
 
 // CronJobs create Jobs on a schedule.
-var CronJobs = storedWith(batchv1.SchemeGroupVersion, "cronjobs", namespaced, rules[*batchv1.CronJob]{
+var CronJobs = define(batchv1.SchemeGroupVersion, "cronjobs", namespaced, rules[*batchv1.CronJob]{
 	generations: true,
 	defaults: func(job *batchv1.CronJob) {
 		setDefault(&job.Spec.ConcurrencyPolicy, batchv1.AllowConcurrent)
@@ -37,6 +37,9 @@ var CronJobs = storedWith(batchv1.SchemeGroupVersion, "cronjobs", namespaced, ru
 		}
 		c.template(&job.Spec.JobTemplate.Spec.Template, jobTemplatePath.Child("template"))
 	}),
+	unsimulated: func(job *batchv1.CronJob) []string {
+		return unsimulatedInPod(&job.Spec.JobTemplate.Spec.Template.Spec, "spec.jobTemplate.spec.template.spec")
+	},
 	columns: workloadColumns(func(job *batchv1.CronJob) *v1.PodSpec { return &job.Spec.JobTemplate.Spec.Template.Spec },
 		shown("Schedule", func(job *batchv1.CronJob) any { return job.Spec.Schedule }),
 		shown("Timezone", func(job *batchv1.CronJob) any { return orNone(ptr.Deref(job.Spec.TimeZone, "")) }),

@@ -15,7 +15,7 @@ import (
 )
 
 // DaemonSets run a Pod on each node.
-var DaemonSets = storedWith(apps, "daemonsets", namespaced, rules[*appsv1.DaemonSet]{
+var DaemonSets = define(apps, "daemonsets", namespaced, rules[*appsv1.DaemonSet]{
 	generations: true,
 	defaults: func(set *appsv1.DaemonSet) {
 		strategy := &set.Spec.UpdateStrategy
@@ -52,6 +52,9 @@ var DaemonSets = storedWith(apps, "daemonsets", namespaced, rules[*appsv1.Daemon
 			c.template(&set.Spec.Template, templatePath)
 		}
 		return c
+	},
+	unsimulated: func(set *appsv1.DaemonSet) []string {
+		return unsimulatedInPod(&set.Spec.Template.Spec, "spec.template.spec")
 	},
 	columns: workloadColumns(func(set *appsv1.DaemonSet) *v1.PodSpec { return &set.Spec.Template.Spec },
 		shown("Desired", func(set *appsv1.DaemonSet) any { return set.Status.DesiredNumberScheduled }),

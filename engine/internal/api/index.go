@@ -25,7 +25,7 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 	for _, owner := range object.GetOwnerReferences() {
 		keys = append(keys, "owner/"+string(owner.UID)+"/"+ref.Kind+"/"+KeyOf(ref))
 	}
-	if adoptable := ref.Kind == "Pod" || ref.Kind == "ReplicaSet"; adoptable && metav1.GetControllerOfNoCopy(object) == nil {
+	if adoptable := ref.Kind == "Pod" || ref.Kind == "ReplicaSet" || ref.Kind == "ControllerRevision"; adoptable && metav1.GetControllerOfNoCopy(object) == nil {
 		keys = append(keys, "orphan/"+ref.Kind+"/"+KeyOf(ref))
 	}
 	if pod, ok := object.(*v1.Pod); ok && pod.Spec.NodeName != "" {

@@ -21,7 +21,7 @@ import (
 )
 
 // Jobs run Pods until enough of them have succeeded.
-var Jobs = storedWith(batchv1.SchemeGroupVersion, "jobs", namespaced, rules[*batchv1.Job]{
+var Jobs = define(batchv1.SchemeGroupVersion, "jobs", namespaced, rules[*batchv1.Job]{
 	generations:    true,
 	defaults:       defaultJob,
 	prepare:        prepareJob,
@@ -42,6 +42,9 @@ var Jobs = storedWith(batchv1.SchemeGroupVersion, "jobs", namespaced, rules[*bat
 	}),
 	fields: func(job *batchv1.Job) fields.Set {
 		return fields.Set{"status.successful": strconv.Itoa(int(job.Status.Succeeded))}
+	},
+	unsimulated: func(job *batchv1.Job) []string {
+		return unsimulatedInPod(&job.Spec.Template.Spec, "spec.template.spec")
 	},
 	columns: workloadColumns(func(job *batchv1.Job) *v1.PodSpec { return &job.Spec.Template.Spec },
 		shown("Status", jobStatusWord),

@@ -16,7 +16,7 @@ import (
 )
 
 // StatefulSets give each of their Pods a name and storage that last.
-var StatefulSets = storedWith(apps, "statefulsets", namespaced, rules[*appsv1.StatefulSet]{
+var StatefulSets = define(apps, "statefulsets", namespaced, rules[*appsv1.StatefulSet]{
 	validName:      apivalidation.NameIsDNSLabel,
 	generations:    true,
 	defaults:       defaultStatefulSet,
@@ -46,6 +46,9 @@ var StatefulSets = storedWith(apps, "statefulsets", namespaced, rules[*appsv1.St
 			c.add(specPath.Child("revisionHistoryLimit"), "a negative value retains all historical revisions; a value >= 0 is recommended")
 		}
 	}),
+	unsimulated: func(set *appsv1.StatefulSet) []string {
+		return unsimulatedInPod(&set.Spec.Template.Spec, "spec.template.spec")
+	},
 	columns: workloadColumns(func(set *appsv1.StatefulSet) *v1.PodSpec { return &set.Spec.Template.Spec },
 		shown("Ready", func(set *appsv1.StatefulSet) any {
 			return fmt.Sprintf("%d/%d", set.Status.ReadyReplicas, *set.Spec.Replicas)
@@ -149,7 +152,7 @@ func validateStatefulSetUpdate(set, old *appsv1.StatefulSet) field.ErrorList {
 }
 
 // ControllerRevisions hold the earlier templates of StatefulSets and DaemonSets.
-var ControllerRevisions = storedWith(apps, "controllerrevisions", namespaced, rules[*appsv1.ControllerRevision]{
+var ControllerRevisions = define(apps, "controllerrevisions", namespaced, rules[*appsv1.ControllerRevision]{
 	validate: func(revision *appsv1.ControllerRevision) field.ErrorList {
 		var p problems
 		notNegative(&p, field.NewPath("revision"), revision.Revision)

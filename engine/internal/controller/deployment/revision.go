@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
+	"github.com/kubestep/kubestep/engine/internal/controller/revision"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -28,8 +29,8 @@ const (
 )
 
 func revisionOf(set *appsv1.ReplicaSet) int {
-	revision, _ := strconv.Atoi(set.Annotations[revisionAnnotation])
-	return revision
+	number, _ := strconv.Atoi(set.Annotations[revisionAnnotation])
+	return number
 }
 
 func (r *rollout) hasTemplate(set *appsv1.ReplicaSet) bool {
@@ -116,7 +117,7 @@ func (r *rollout) createCurrent(replicas int) {
 func (r *rollout) collisions() int32 { return *cmp.Or(r.status.CollisionCount, new(int32)) }
 
 func (r *rollout) newSet(replicas int) *appsv1.ReplicaSet {
-	hash := templateHash(&r.d.Spec.Template, r.collisions())
+	hash := revision.Hash(&r.d.Spec.Template, r.collisions())
 	template, selector := r.d.Spec.Template.DeepCopy(), r.d.Spec.Selector.DeepCopy()
 	template.Labels = merged(template.Labels, map[string]string{hashLabel: hash})
 	selector.MatchLabels = merged(selector.MatchLabels, map[string]string{hashLabel: hash})

@@ -24,6 +24,11 @@ func Reference(owner model.Object) metav1.OwnerReference {
 
 // Claim returns what owner controls, after releasing what its selector no longer matches and adopting orphans that it does.
 func Claim[T model.Object](w *sim.World, kind Children[T], owner model.Object, selector *metav1.LabelSelector) []T {
+	return ClaimIf(w, kind, owner, selector, func(T) bool { return true })
+}
+
+// ClaimIf is Claim for an owner that asks more of its children than their labels.
+func ClaimIf[T model.Object](w *sim.World, kind Children[T], owner model.Object, selector *metav1.LabelSelector, suits func(T) bool) []T {
 	if owner.GetDeletionTimestamp() != nil {
 		return kind.ControlledBy(w, owner)
 	}
@@ -33,7 +38,7 @@ func Claim[T model.Object](w *sim.World, kind Children[T], owner model.Object, s
 	}
 	var claimed []T
 	for _, child := range kind.ControlledBy(w, owner) {
-		if compiled.Matches(labels.Set(child.GetLabels())) {
+		if compiled.Matches(labels.Set(child.GetLabels())) && suits(child) {
 			claimed = append(claimed, child)
 			continue
 		}
@@ -41,7 +46,7 @@ func Claim[T model.Object](w *sim.World, kind Children[T], owner model.Object, s
 		kind.Update(w, child, func(next T) { next.SetOwnerReferences(api.WithoutOwner(next.GetOwnerReferences(), owner.GetUID())) })
 	}
 	for _, orphan := range kind.Orphans(w, owner.GetNamespace()) {
-		if orphan.GetDeletionTimestamp() == nil && compiled.Matches(labels.Set(orphan.GetLabels())) {
+		if orphan.GetDeletionTimestamp() == nil && compiled.Matches(labels.Set(orphan.GetLabels())) && suits(orphan) {
 			tell("owner.adopted", orphan)
 			claimed = append(claimed, kind.Update(w, orphan, func(next T) {
 				next.SetOwnerReferences(append(api.WithoutOwner(next.GetOwnerReferences(), owner.GetUID()), Reference(owner)))

@@ -7,11 +7,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
+	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -81,12 +81,7 @@ func tell(w *sim.World, weight model.Weight, set *appsv1.ReplicaSet, key string,
 func create(w *sim.World, set *appsv1.ReplicaSet, found, missing int) (refusal error) {
 	created, name := 0, ""
 	for ; created < missing; created++ {
-		template := set.Spec.Template.DeepCopy()
-		pod := &v1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-			GenerateName: set.Name + "-", Namespace: set.Namespace,
-			Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers,
-			OwnerReferences: []metav1.OwnerReference{ownership.Reference(set)},
-		}}
+		pod := workload.NewPod(set, &set.Spec.Template)
 		if refusal = api.Pods.Create(w, pod); refusal != nil {
 			break
 		}
@@ -140,7 +135,7 @@ func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) 
 			continue
 		}
 		status.ReadyReplicas++
-		if from := readySince(pod) + api.Seconds(set.Spec.MinReadySeconds); set.Spec.MinReadySeconds == 0 || from <= w.Now() {
+		if from := workload.ReadySince(pod) + api.Seconds(set.Spec.MinReadySeconds); set.Spec.MinReadySeconds == 0 || from <= w.Now() {
 			status.AvailableReplicas++
 		} else if soonest == 0 || from < soonest {
 			soonest = from
@@ -158,14 +153,6 @@ func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) 
 		}}
 	}
 	return status
-}
-
-// readySince is 0 for a Pod that is not Ready, or does not say since when.
-func readySince(pod *v1.Pod) model.Time {
-	if !api.IsReady(pod) {
-		return 0
-	}
-	return max(model.TimeOf(api.PodCondition(pod.Status.Conditions, v1.PodReady).LastTransitionTime.Time), 0)
 }
 
 func writeStatus(w *sim.World, set *appsv1.ReplicaSet, status appsv1.ReplicaSetStatus) {

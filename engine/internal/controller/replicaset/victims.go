@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
+	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -23,12 +24,12 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 	magnitude := func(since model.Time) int { return bits.Len64(uint64((w.Now() - since).Duration())) }
 	return slices.SortedFunc(slices.Values(pods), func(a, b *v1.Pod) int {
 		order := cmp.Or(
-			cmp.Compare(progress(a), progress(b)),
+			cmp.Compare(workload.Progress(a), workload.Progress(b)),
 			cmp.Compare(deletionCost(a), deletionCost(b)),
 			cmp.Compare(neighbours[b.Spec.NodeName], neighbours[a.Spec.NodeName]),
 		)
-		if order == 0 && api.IsReady(a) && api.IsReady(b) && readySince(a) != readySince(b) {
-			return cmp.Or(cmp.Compare(magnitude(readySince(a)), magnitude(readySince(b))), cmp.Compare(a.UID, b.UID))
+		if order == 0 && api.IsReady(a) && api.IsReady(b) && workload.ReadySince(a) != workload.ReadySince(b) {
+			return cmp.Or(cmp.Compare(magnitude(workload.ReadySince(a)), magnitude(workload.ReadySince(b))), cmp.Compare(a.UID, b.UID))
 		}
 		return cmp.Or(
 			order,
@@ -37,18 +38,6 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 			cmp.Compare(a.UID, b.UID),
 		)
 	})
-}
-
-func progress(pod *v1.Pod) int {
-	switch {
-	case pod.Spec.NodeName == "":
-		return 0
-	case pod.Status.Phase == v1.PodPending:
-		return 1
-	case !api.IsReady(pod):
-		return 2
-	}
-	return 3
 }
 
 func deletionCost(pod *v1.Pod) int {

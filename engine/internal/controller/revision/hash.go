@@ -1,4 +1,4 @@
-package deployment
+package revision
 
 import (
 	"encoding/json"
@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 )
 
-// templateHash names a template. It has the form of a real hash but not its value: it is taken over JSON
+// Hash names a template. It has the form of a real hash but not its value: it is taken over JSON
 // with sorted keys and without empty values, so that no change to the API types can rename a Pod.
-func templateHash(template *v1.PodTemplateSpec, collisions int32) string {
+func Hash(template *v1.PodTemplateSpec, collisions int32) string {
 	var tree any
 	encoded, _ := json.Marshal(template) // API types always encode
 	_ = json.Unmarshal(encoded, &tree)
