@@ -61,6 +61,7 @@ func TestTheDaemonSetTranscript(t *testing.T) {
 	}, tolerated)
 
 	assert.Equal(t, "+4 ready:4", s.daemonsAfter(func() { s.do(applying("{apiVersion: v1, kind: Node, metadata: {name: node-4}}")) }))
+	assert.Contains(t, s.events("node-4"), "RegisteredNode: Node node-4 event: Registered Node node-4 in Controller")
 	assert.Empty(t, s.daemonsAfter(taint("node/node-1", "NoSchedule")))
 	assert.Equal(t, allDaemons(3, 1), s.daemonStatus(), "nothing has woken the controller")
 	assert.Equal(t, "stop:1 -1", s.daemonsAfter(taint("node/node-1", "NoExecute")))
@@ -72,7 +73,8 @@ func TestTheDaemonSetTranscript(t *testing.T) {
 		})))
 	assert.Equal(t, allDaemons(4, 2), s.daemonStatus())
 	const created, deleted = "SuccessfulCreate: Created pod: web-*", "SuccessfulDelete: Deleted pod: web-*"
-	assert.Equal(t, []string{created, created, created, deleted, created, created, deleted, created, deleted, created}, s.eventsWritten("DaemonSet"))
+	// On a real cluster both controllers delete the Pod of node-1, each from its own cache. Here the second sees that it is done.
+	assert.Equal(t, []string{created, created, created, created, created, deleted, created, deleted, created}, s.eventsWritten("DaemonSet"))
 	assert.Len(t, s.told("eviction.evicted"), 1)
 }
 

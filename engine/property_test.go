@@ -35,7 +35,8 @@ func pick[V any](t *rapid.T, label string, choices ...V) V {
 func anyOf(t *rapid.T, c *engine.Cluster, kind string) string {
 	if kind == model.ComponentKind {
 		return "component/" + pick(t, "component", model.DeploymentController, model.ReplicaSetController, model.Scheduler,
-			model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector)
+			model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
+			model.StatefulSetController, model.DaemonSetController, model.JobController, model.CronJobController, model.TTLController)
 	}
 	var targets []string
 	for _, object := range c.List(kind, "") {
@@ -62,6 +63,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 }
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
+	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
@@ -80,11 +82,11 @@ var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 		return model.Command{Delete: anyOf(t, c, "Pod"), GracePeriodSeconds: pick(t, "grace", nil, new(int64(0)), new(int64(5)))}
 	},
 	func(t *rapid.T, c *engine.Cluster) model.Command {
-		kind := pick(t, "kind", "Deployment", "ReplicaSet", "Node")
+		kind := pick(t, "kind", "Deployment", "ReplicaSet", "Node", "StatefulSet", "DaemonSet", "ControllerRevision", "Job", "CronJob")
 		return model.Command{Delete: anyOf(t, c, kind), Cascade: pick(t, "cascade", "background", "foreground", "orphan")}
 	},
 	func(t *rapid.T, c *engine.Cluster) model.Command {
-		return model.Command{Target: anyOf(t, c, "Pod"), Patch: asJSON("{metadata: {labels: {app: " + pick(t, "label", "web", "bare", "debug") + "}}}")}
+		return model.Command{Target: anyOf(t, c, "Pod"), Patch: asJSON("{metadata: {labels: {app: " + pick(t, "label", "web", "bare", "debug", "agent") + "}}}")}
 	},
 	func(t *rapid.T, _ *engine.Cluster) model.Command {
 		return applying(barePod(pick(t, "name", "p", "q"), pick(t, "spec", nginx, "nodeName: node-2, "+nginx,
@@ -106,6 +108,8 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 	"a Pod that has ended stays so": func(_ *engine.Cluster, step *model.Step, _ uint64) bool {
 		return noPodChange(step, func(before, after *v1.Pod) bool { return hasEnded(before) && before.Status.Phase != after.Status.Phase })
 	},
+	"a Job's counts never fall, and its end is final":                      jobsOnlyAdvance,
+	"an ordered StatefulSet creates a Pod only when those below are ready": ordinalsComeInTurn,
 	"versions only rise": func(c *engine.Cluster, step *model.Step, last uint64) bool {
 		for _, change := range step.Changes {
 			if change.After != nil {
@@ -241,8 +245,10 @@ func TestRandomHistories(t *testing.T) {
 		for _, name := range []string{"web", "api"} {
 			give(settingImage(name, goodImages[0]))
 		}
+		windDown(s, give)
 		runChecked(t, s, 15*minute)
 		atRest(t, s)
+		workloadsAtRest(t, s)
 
 		end, state, steps := s.Bookmark(), snapshot(s.Cluster()), transcript(s.Steps())
 		again, err := engine.RestoreHistory(setup, records, end)

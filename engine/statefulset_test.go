@@ -63,8 +63,12 @@ func TestTheStatefulSetTranscript(t *testing.T) {
 	assert.Equal(t, []string{"data-web-0", "data-web-1", "data-web-2"}, s.namesOf("PersistentVolumeClaim"))
 	assert.Empty(t, s.revisionNumbers())
 
-	create := func(n int) string { return fmt.Sprintf("SuccessfulCreate: create Pod web-%d in StatefulSet web successful", n) }
-	remove := func(n int) string { return fmt.Sprintf("SuccessfulDelete: delete Pod web-%d in StatefulSet web successful", n) }
+	create := func(n int) string {
+		return fmt.Sprintf("SuccessfulCreate: create Pod web-%d in StatefulSet web successful", n)
+	}
+	remove := func(n int) string {
+		return fmt.Sprintf("SuccessfulDelete: delete Pod web-%d in StatefulSet web successful", n)
+	}
 	claim := func(n int) string {
 		return fmt.Sprintf("SuccessfulCreate: create Claim data-web-%d Pod web-%d in StatefulSet web success", n, n)
 	}

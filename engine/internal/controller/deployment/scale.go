@@ -38,6 +38,12 @@ func (r *rollout) rescale() {
 		r.resize(r.current, r.wanted(), "scale")
 	case len(active) == 0 && len(r.sets) > 0:
 		r.resize(len(r.sets)-1, r.wanted(), "scale")
+	case r.current >= 0 && size(r.sets[r.current]) == r.wanted() && available(r.sets[r.current]) == r.wanted() &&
+		r.sets[r.current].Annotations[desiredAnnotation] == sim.Number(r.wanted()):
+		// The current set has all that is wanted, so even a paused rollout has no use for the old ones.
+		for _, i := range r.activeOld() {
+			r.resize(i, 0, "shrink")
+		}
 	case len(active) > 1 && isRolling(r.d):
 		r.scaleInProportion(active)
 	}

@@ -18,8 +18,9 @@ const (
 	gracePeriod   = 50 * model.Second
 
 	// Purposes of its timers.
-	silenceDue = "silence"
-	monitorDue = "monitor"
+	silenceDue  = "silence"
+	monitorDue  = "monitor"
+	registerDue = "register"
 
 	// Silence is how the timer is shown that runs out if a node sends no heartbeat.
 	Silence = "heartbeat"
@@ -56,6 +57,10 @@ func watch(w *sim.World, change model.Change) {
 		w.CancelKey(self, before.Name)
 		monitorAt(w, w.NextTick(monitorPeriod))
 	case before == nil:
+		// The nodes that a cluster starts with are written by nobody, and count as long known.
+		if w.Acting().Name != "" {
+			w.Arm(sim.Work{Actor: self, Key: after.Name, Purpose: registerDue}, w.NextTick(monitorPeriod))
+		}
 		expectHeartbeat(w, after.Name)
 		w.Wake(self, after.Name)
 	case api.Readiness(before) != api.Readiness(after) || !slices.Equal(after.Spec.Taints, wantedTaints(w, after)) ||
@@ -97,6 +102,10 @@ func act(w *sim.World, work sim.Work) {
 		return
 	}
 	w.Saw(model.RefOf(node))
+	if work.Purpose == registerDue {
+		events.Normal(w, node, "RegisteredNode", fmt.Sprintf("Node %s event: Registered Node %s in Controller", node.Name, node.Name))
+		return
+	}
 	if work.Purpose == silenceDue {
 		markUnknown(w, node)
 		return
