@@ -15,17 +15,17 @@ func TestOnlyWhatIsNotModelledIsAssumed(t *testing.T) {
 	}
 	const up = "1/1 Running 0"
 	for _, c := range []struct{ manifest, row, assumed string }{
-		{script("Never", "touch /tmp/ok; sleep 3600"), up, "touch"},
-		{script("Never", "echo hi | tee /x; exit 1"), "0/1 Error 0", "|"},
-		{script("Never", "mkdir /a && cp b /a"), "0/1 Completed 0", "mkdir"},
-		{script("Never", "while ! nc -z db 80; do sleep 2; done"), "0/1 Completed 0", "sh"},
+		{script("Never", "touch /tmp/ok; sleep 3600"), up, ""},
+		{script("Never", "echo hi | jq .; exit 1"), "0/1 Error 0", "jq"},
+		{script("Never", "git clone a && cp a/b /tmp"), "0/1 Completed 0", "git"},
+		{script("Never", "while ! ping db; do sleep 2; done"), "0/1 Completed 0", "ping"},
 		{script("Never", "sleep 1d"), up, ""},
 		{script("Never", "sleep 1e30d"), up, ""},
 		{script("Always", "migrate && serve"), up, "migrate"},
 		{script("Always", "serve || exit 1"), up, "serve"},
-		{probed(`image: busybox, command: [sh, -c, "serve & sleep infinity"]`), up, "sh"},
-		{probed(`image: redis, command: [redis-server, --port, "6380"]`), up, "redis-server --port 6380"},
-		{probed(`image: redis, args: [--port, "6380"]`), up, "redis-server --port 6380"},
+		{probed(`image: busybox, command: [sh, -c, "serve & sleep infinity"]`), up, "serve"},
+		{probed(`image: redis, command: [redis-server, --port, "6380"]`), up, ""},
+		{probed(`image: redis, args: [redis-server, /etc/redis.conf]`), up, "redis-server /etc/redis.conf"},
 		{probed(`image: redis, command: [redis-server]`), "0/1 Running 0", ""},
 		{probed(`image: nginx, command: [nginx, -g, "daemon off;"]`), "0/1 Running 0", ""},
 	} {

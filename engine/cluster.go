@@ -38,6 +38,9 @@ func NewCluster(setup model.Setup, branch ...model.Record) (*Cluster, error) {
 		Steps:     cmp.Or(setup.Limits.Steps, hostedLimits.Steps),
 		KeptSteps: cmp.Or(setup.Limits.KeptSteps, hostedLimits.KeptSteps),
 	})
+	if err := equip(w, setup.Images); err != nil {
+		return nil, err
+	}
 	if err := populate(w, setup.Nodes); err != nil {
 		return nil, err
 	}

@@ -11,8 +11,21 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/network"
+	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
+
+// equip gives the containers their network, and the registry a scenario's own images.
+func equip(w *sim.World, images []model.Image) error {
+	machine.Connect(w, network.Cluster{})
+	for _, image := range images {
+		if err := machine.DefineImage(w, image); err != nil {
+			return fmt.Errorf("image %q: %w", image.Name, err)
+		}
+	}
+	return nil
+}
 
 // Log returns the lines after number after of a container's latest run, or of the one before it,
 // and whether the machine has had such a run.

@@ -91,7 +91,17 @@ var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	func(t *rapid.T, _ *engine.Cluster) model.Command {
 		return applying(barePod(pick(t, "name", "p", "q"), pick(t, "spec", nginx, "nodeName: node-2, "+nginx,
 			`restartPolicy: Never, containers: [{name: a, image: busybox, command: [sleep, "20"]}]`,
+			`volumes: [{name: v}], containers: [
+				{name: a, image: busybox, volumeMounts: [{name: v, mountPath: /v}],
+					command: [sh, -c, "trap 'exit 0' TERM; while true; do echo $RANDOM $(date) >> /v/log; sleep 20 & wait; done"]},
+				{name: b, image: busybox, volumeMounts: [{name: v, mountPath: /v}], command: [sh, -c, "tail -F /v/log | grep 1"]}]`,
+			`containers: [{name: a, image: kubestep/app, env: [{name: WRITES_PER_SECOND, value: "3"}], resources: {limits: {memory: 64Mi}},
+				livenessProbe: {exec: {command: [wget, -qO-, "localhost:8080/healthz"]}}}]`,
 			`initContainers: [{name: i, image: busybox, command: [sleep, "3"]}, {name: s, image: redis, restartPolicy: Always}], `+nginx)))
+	},
+	func(t *rapid.T, c *engine.Cluster) model.Command {
+		line := pick(t, "script", "kill 1", "sleep 30; echo late > /tmp/f", "curl -s localhost", "tail /dev/zero", "cat")
+		return model.Command{Target: anyOf(t, c, "Pod"), Exec: &model.Exec{Command: []string{"sh", "-c", line}, Stdin: true}}
 	},
 	func(t *rapid.T, _ *engine.Cluster) model.Command {
 		return applying(fmt.Sprintf("{apiVersion: v1, kind: Node, metadata: {name: node-%d}}", rapid.IntRange(1, 5).Draw(t, "node")))
@@ -175,7 +185,8 @@ func atRest(t *rapid.T, s *story) {
 func snapshot(c *engine.Cluster) string {
 	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults(), c.SchedulerQueue(), c.SchedulerSettings()}
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
-		state = append(state, c.Sandbox(pod))
+		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
+		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])
 	}
 	encoded, err := json.Marshal(state)
 	if err != nil {

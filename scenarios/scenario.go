@@ -34,6 +34,7 @@ type Scenario struct {
 	Try      Text              `json:"try,omitempty"`
 	Seed     uint64            `json:"seed,omitempty"`
 	Nodes    []model.NodeSetup `json:"nodes,omitempty"`
+	Images   []model.Image     `json:"images,omitempty"`
 	Files    map[string]string `json:"files,omitempty"`
 	Commands []model.Entry     `json:"commands,omitempty"`
 
@@ -119,7 +120,7 @@ func (s *Scenario) resolveFiles() error {
 
 // Setup is the cluster that the scenario begins with, and its script.
 func (s Scenario) Setup() model.Setup {
-	return model.Setup{Seed: s.Seed, Nodes: s.Nodes, Script: s.commands(true)}
+	return model.Setup{Seed: s.Seed, Nodes: s.Nodes, Images: s.Images, Script: s.commands(true)}
 }
 
 // Records turns the commands that someone gave, as opposed to the script, into a history that stands at Start.

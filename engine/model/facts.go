@@ -2,8 +2,9 @@ package model
 
 // Setup is what a cluster begins with.
 type Setup struct {
-	Seed  uint64
-	Nodes []NodeSetup
+	Seed   uint64
+	Nodes  []NodeSetup
+	Images []Image
 	// Script holds commands that happen at the end of their instant, whatever else is done.
 	Script []Entry
 	Limits Limits

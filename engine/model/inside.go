@@ -82,3 +82,31 @@ type File struct {
 	Size int64
 	Text string
 }
+
+// Image is an image that a scenario defines: a server, unless it has a Script.
+type Image struct {
+	// Name is a repository, for all its tags, or a repository with one tag.
+	Name string `json:"name"`
+	// Tags are those that exist. Without any, all do.
+	Tags []string `json:"tags,omitempty"`
+	// Private is set if a pull needs credentials.
+	Private bool   `json:"private,omitempty"`
+	Size    string `json:"size,omitempty"`
+
+	// RequiredEnv names the variables without which it exits with code 1.
+	RequiredEnv []string `json:"requiredEnv,omitempty"`
+	// Startup is how long it takes to open its Ports and print its Logs.
+	Startup string   `json:"startup,omitempty"`
+	Ports   []int32  `json:"ports,omitempty"`
+	Logs    []string `json:"logs,omitempty"`
+	// Paths are those that answer 200, while others get 404. Without any, all do.
+	Paths  []string `json:"paths,omitempty"`
+	CPU    string   `json:"cpu,omitempty"`
+	Memory string   `json:"memory,omitempty"`
+	// Shutdown is how long it takes to exit after SIGTERM.
+	Shutdown    string `json:"shutdown,omitempty"`
+	IgnoresTerm bool   `json:"ignoresTerm,omitempty"`
+
+	// Script is run by sh in place of the server, which it can start as "app".
+	Script string `json:"script,omitempty"`
+}

@@ -107,6 +107,8 @@ func Watch(w *sim.World, change model.Change) {
 		for _, fault := range active.Values(w, activeKey(change.Ref, "")) {
 			end(w, fault)
 		}
+	} else if change.Ref.Kind == "Pod" {
+		endSpentHang(w, change.Ref)
 	}
 }
 

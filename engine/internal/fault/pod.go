@@ -10,9 +10,13 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
 )
 
-const crashCode = 1
+const (
+	crashCode = 1
+	hanging   = "hang"
+)
 
 func (t target) pod() *v1.Pod { return t.object.(*v1.Pod) }
 
@@ -76,6 +80,32 @@ func failReadiness(w *sim.World, t target) error {
 	}
 	machine.Afflict(w, t.podKey(), name, machine.FailsReadiness)
 	return err
+}
+
+func hang(w *sim.World, t target) error {
+	run, err := t.runningContainer(w)
+	if err == nil && !run.Running {
+		err = fmt.Errorf("the container %q of %s is not running, so it cannot hang", run.Name, t.Ref)
+	}
+	machine.Afflict(w, t.podKey(), run.Name, machine.Hangs)
+	return err
+}
+
+// endSpentHang ends a Pod's hang once the process that hung is gone.
+func endSpentHang(w *sim.World, pod model.Ref) {
+	if fault, found := active.Get(w, activeKey(pod, hanging)); found && !machine.StillHangs(w, fault.target.podKey()) {
+		end(w, fault)
+	}
+}
+
+// afflicting is a fault that is no more than an affliction of a container.
+func afflicting(name string, affliction machine.Affliction) entry {
+	inject := func(w *sim.World, t target) error {
+		run, err := t.runningContainer(w)
+		machine.Afflict(w, t.podKey(), run.Name, affliction)
+		return err
+	}
+	return entry{model.Fault{Name: name, Target: "Pod", Params: []string{containerParam}}, inject, relieve(affliction)}
 }
 
 func relieve(affliction machine.Affliction) func(*sim.World, target) {

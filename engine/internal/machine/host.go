@@ -23,11 +23,13 @@ type Host struct {
 	// Ballast is what SetBallast has put on the machine.
 	Ballast Usage
 
-	number      int
-	lastIP      int
-	pullsDone   model.Time
-	usageWork   sim.Work
-	usagePeriod model.Time
+	// cores and memory are its capacity, in millicores and bytes.
+	cores, memory int64
+	number        int
+	lastIP        int
+	pullsDone     model.Time
+	usageWork     sim.Work
+	usagePeriod   model.Time
 }
 
 const (
@@ -51,6 +53,7 @@ func Provision(w *sim.World, name string, capacity, allocatable v1.ResourceList)
 		host = Host{Name: name, number: hosts.Len(w) + 1}
 	}
 	host.Capacity, host.Allocatable = capacity, allocatable
+	host.cores, host.memory = max(capacity.Cpu().MilliValue(), 1), capacity.Memory().Value()
 	hosts.Set(w, name, host)
 	addresses.Set(w, host.IP(), name)
 	return !found
@@ -91,7 +94,7 @@ func PowerOff(w *sim.World, name string) {
 	for _, container := range containers.Values(w, name+"/") {
 		if container.Running {
 			// The runtime finds these after the next boot, and cannot tell how they ended.
-			finish(w, container, 255, "Unknown")
+			finish(w, container.id, 255, "Unknown")
 		}
 	}
 	for _, key := range sandboxes.Keys(w, name+"/") {
@@ -131,6 +134,6 @@ func (h Host) podIP(last int) string {
 
 // Facts says what is true of a machine.
 func Facts(w *sim.World, name string) model.Machine {
-	host, usage := hosts.At(w, name), HostUsage(w, name)
+	host, usage := hosts.At(w, name), hosts.At(w, name).inUse(w)
 	return model.Machine{Powered: host.Powered, KubeletUp: host.KubeletUp, CPU: usage.CPU, Memory: usage.Memory}
 }

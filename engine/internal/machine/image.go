@@ -37,7 +37,7 @@ var missingTag = regexp.MustCompile(`(?i)nope|broken|typo|missing|invalid|wrong|
 var cachedImages = sim.NewTable[Image]()
 
 // ParseImage reads a container's image field.
-func ParseImage(_ *sim.World, text string) (Image, error) {
+func ParseImage(w *sim.World, text string) (Image, error) {
 	named, err := reference.ParseNormalizedNamed(text)
 	if err != nil {
 		return Image{}, err
@@ -47,21 +47,28 @@ func ParseImage(_ *sim.World, text string) (Image, error) {
 	if tagged, ok := named.(reference.Tagged); ok {
 		image.tag = tagged.Tag()
 	}
+	image.profile = cmp.Or(definedImages.At(w, image.Repository+":"+image.tag), definedImages.At(w, image.Repository), image.profile)
 	return image, nil
 }
 
 // Size is the image's size in bytes.
-func (i Image) Size() int64 { return i.profile.size }
+func (i Image) Size() int64 { return i.profile.Size }
 
 // RunsAsRoot reports whether the image is known to name no other user.
-func (i Image) RunsAsRoot() bool { return i.profile != unknownImage && i.profile.binary != "pause" }
+func (i Image) RunsAsRoot() bool { return i.profile != unknownImage && !i.profile.User }
 
 // private reports whether a pull needs credentials.
-func (i Image) private() bool { return strings.Contains(i.Repository, "private") }
+func (i Image) private() bool {
+	return i.profile.private || i.profile == unknownImage && strings.Contains(i.Repository, "private")
+}
 
 func (i Image) exists() bool {
-	if i.tag == "" {
+	switch {
+	case i.tag == "":
 		return true
+	case i.profile.Names == nil && i.profile != unknownImage:
+		// A scenario's own image has the tags that it says, whatever they look like.
+		return i.profile.tags == nil || i.profile.tags.MatchString(i.tag)
 	}
 	return !missingTag.MatchString(i.tag) && (i.profile.tags == nil || i.profile.tags.MatchString(i.tag))
 }

@@ -11,21 +11,23 @@ import (
 const (
 	linesPerPage = 16
 	pagesPerLog  = 64
-	longestLine  = 4096
+	longestLine  = 16 << 10
+	longestLog   = 128 << 10
 )
 
 // journal is the log of one run. Its full pages are shared between copies, so that adding a line copies little.
 type journal struct {
 	pages  [][]model.LogLine
 	latest []model.LogLine
-	count  int
+	// count is of all lines, and size of the bytes in those that are kept.
+	count, size int
 	// unended is the start of a line whose newline has not come.
 	unended string
 }
 
 var journals = sim.NewTable[journal]()
 
-func (c Container) journalKey(run Run) string { return c.key() + "/" + run.ID }
+func (c Container) journalKey(run Run) string { return c.id + "/" + run.ID }
 
 // log adds to the log of the present run.
 func (c Container) log(w *sim.World, text string) {
@@ -47,10 +49,24 @@ func (c Container) log(w *sim.World, text string) {
 	journals.Set(w, key, j)
 }
 
+// endLog keeps a last line that has no newline.
+func (c Container) endLog(w *sim.World) {
+	if journals.At(w, c.journalKey(c.Run)).unended != "" {
+		c.log(w, "\n")
+	}
+}
+
 func (j *journal) add(at model.Time, text string) {
-	j.count++
-	if j.latest = append(j.latest, model.LogLine{Number: j.count, At: at, Text: text}); len(j.latest) == linesPerPage {
-		j.pages, j.latest = append(slices.Clip(j.pages[max(len(j.pages)+1-pagesPerLog, 0):]), j.latest), nil
+	j.count, j.size = j.count+1, j.size+len(text)
+	if j.latest = append(j.latest, model.LogLine{Number: j.count, At: at, Text: strings.Clone(text)}); len(j.latest) < linesPerPage {
+		return
+	}
+	j.pages, j.latest = append(slices.Clip(j.pages), j.latest), nil
+	for len(j.pages) > pagesPerLog || j.size > longestLog && len(j.pages) > 1 {
+		for _, line := range j.pages[0] {
+			j.size -= len(line.Text)
+		}
+		j.pages = j.pages[1:]
 	}
 }
 

@@ -1,91 +1,159 @@
 package machine
 
 import (
-	"slices"
+	"strings"
 
+	"github.com/kubestep/kubestep/engine/internal/shell"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// instructionsPerTurn bounds a loop that never sleeps: it then goes on a simulated second later.
-const instructionsPerTurn = 1000
+// Purposes of a container's work, apart from running its processes.
+const (
+	growing = "grow"
+	// writesLost is followed by their number.
+	writesLost = "lost "
+)
 
-// Processes runs the containers' programs.
-var Processes = sim.Actor{Name: model.Process, Act: resume}
+// Scripts pay for their work in simulated time, so that they burn the Pod's CPU and not the simulator's.
+const (
+	workPerMillisecond = 2
+	// credit is how far ahead of the clock that work may get.
+	credit = model.Minute
+	// A script that never waits gets quickSpins turns a quickSpin apart, and then ever fewer.
+	quickSpins  = 20
+	quickSpin   = 50 * model.Millisecond
+	slowestSpin = 5 * model.Minute
+)
 
-// resume runs a process from where it stands until it has to wait, or ends.
-func resume(w *sim.World, work sim.Work) {
-	c := containers.At(w, work.Key)
-	for range instructionsPerTurn {
-		next := c.program.code[c.position]
-		c.position++
-		switch next.op {
-		case opSleep:
-			suspend(w, c, model.Time(max(next.operand, 1)))
-			return
-		case opIdle:
-			containers.Set(w, work.Key, c)
-			return
-		case opExit:
-			if next.operand >= 0 {
-				c.status = int32(next.operand)
-			}
-			tellExit(w, c)
-			Exit(w, c, c.status)
-			return
-		case opListen:
-			if portTaken(w, c) {
-				w.Tell(model.Major, c.pod, "process.portTaken", "pod", c.pod.Name, "container", c.Name)
-				Exit(w, c, 1)
-				return
-			}
-			c.listening = true
-		case opClose:
-			c.listening = false
-		case opStatus:
-			c.status = int32(next.operand)
-		case opJump, opJumpIfOK, opJumpIfFailed:
-			if next.op == opJump || (next.op == opJumpIfOK) == (c.status == 0) {
-				c.looping = c.looping || int(next.operand) < c.position
-				c.position = int(next.operand)
-			}
-		}
-	}
-	suspend(w, c, model.Second)
+// runtime is the processes of a running container.
+type runtime struct {
+	box shell.Box
+	// paid is when the work done so far will have been paid for.
+	paid model.Time
+	// spins counts the turns in a row that ran out of work, and spinDue is when the next is due.
+	spins   int
+	spinDue model.Time
+	// ended is set once process 1 has exited with code, and portTaken if that was for want of a port.
+	ended, portTaken bool
+	code             int32
+	watching         bool
 }
 
-// NextProgress is when the process that has just done work goes on, or 0 if it has nothing new to do.
+var runtimes = sim.NewTable[runtime]()
+
+// Processes runs the containers' programs.
+var Processes = sim.Actor{Name: model.Process, Act: act}
+
+func act(w *sim.World, work sim.Work) {
+	c := containers.At(w, work.Key)
+	if count, lost := strings.CutPrefix(work.Purpose, writesLost); lost {
+		c.tell(w, "writesLost", "count", count)
+		return
+	}
+	if work.Purpose == growing {
+		c.grow(w)
+	} else {
+		c.run(w, nil)
+	}
+	settle(w, c.id)
+}
+
+// run takes a turn: prepare, if given, acts on the processes, and then all go on until they have to wait.
+// If the container is thereby at its end, settle ends it, or else the step that is armed for that.
+func (c Container) run(w *sim.World, prepare func(*shell.Turn)) {
+	r, s := runtimes.At(w, c.id), &system{w: w, Container: c}
+	turn := r.box.Open(s)
+	if prepare != nil {
+		prepare(turn)
+	}
+	busy := !r.ended && turn.Run()
+	r.box, r.paid = turn.Box, max(r.paid, w.Now()-credit)+model.Time(turn.Work/workPerMillisecond)
+	if s.exit != nil {
+		r.ended, r.code, r.portTaken = true, int32(s.exit.Code), s.portTaken
+	}
+	if busy != c.spinning {
+		update(w, c.id, func(c *Container) { c.spinning = busy })
+	}
+	if watching := busy || r.box.WatchesFiles(); watching != r.watching {
+		r.watching = watching
+		c.watchFiles(w, watching)
+	}
+	c = containers.At(w, c.id)
+	due := r.plan(w, c)
+	runtimes.Set(w, c.id, r)
+	if armed := w.Armed(c.work("")); due >= Never {
+		w.Cancel(c.work(""))
+	} else if armed == nil || armed.Due != due {
+		w.Arm(c.work(""), due)
+	}
+}
+
+// plan works out when the next turn is due.
+func (r *runtime) plan(w *sim.World, c Container) model.Time {
+	if r.ended || c.overLimit {
+		return w.Now()
+	}
+	due := r.box.Due(w.Now())
+	switch {
+	case !c.spinning:
+		r.spins, r.spinDue = 0, 0
+	case r.spinDue <= w.Now():
+		r.spins++
+		r.spinDue = w.Now() + min(c.slowed(w, quickSpin<<min(max(r.spins-quickSpins, 0), 16)), slowestSpin)
+		fallthrough
+	default:
+		due = min(due, r.spinDue)
+	}
+	for _, role := range c.roles {
+		if role.busyUntil > w.Now() {
+			due = min(due, role.busyUntil)
+		}
+	}
+	return max(due, r.paid)
+}
+
+// armBy has the container's processes take a turn no later than due.
+func (c Container) armBy(w *sim.World, due model.Time) {
+	if armed := w.Armed(c.work("")); armed == nil || armed.Due > due {
+		w.Arm(c.work(""), due)
+	}
+}
+
+// settle ends a container whose first process has exited, and whichever the kernel kills for want of memory.
+func settle(w *sim.World, id string) {
+	c, r := containers.At(w, id), runtimes.At(w, id)
+	switch {
+	case c.overLimit:
+		c.killForMemory(w, "overLimit", "limit", byteSize(c.launch.MemoryLimit))
+	case r.ended:
+		c.tellExit(w, r)
+		Exit(w, c, r.code)
+	default:
+		c.store(w)
+		relieveHost(w, c.host)
+	}
+}
+
+func (c Container) tellExit(w *sim.World, r runtime) {
+	key := "exited"
+	switch {
+	case c.crashing:
+		key = "crashed"
+		c.blame(w, CrashesAlways)
+	case r.portTaken:
+		key = "portTaken"
+	case c.obeys:
+		key = "terminated"
+	}
+	c.tell(w, key, "code", sim.Number(r.code))
+}
+
+// NextProgress is when the container that has just done work goes on, or 0 if it has nothing new to do.
 func NextProgress(w *sim.World, work sim.Work) model.Time {
-	if task := w.Armed(work); task != nil && !containers.At(w, work.Key).looping {
+	task, r := w.Armed(work), runtimes.At(w, work.Key)
+	if task != nil && (work.Purpose == growing || !r.box.Looping() && r.spins <= quickSpins) {
 		return task.Due
 	}
 	return 0
-}
-
-func suspend(w *sim.World, c Container, length model.Time) {
-	containers.Set(w, c.key(), c)
-	w.Arm(c.work(), w.Now()+length)
-}
-
-// portTaken reports whether another container of the Pod holds one of c's ports. A guess never causes a failure.
-func portTaken(w *sim.World, c Container) bool {
-	for _, other := range containers.Scan(w, c.podKey+"/") {
-		certain := c.program.assumed == "" && other.program.assumed == ""
-		if certain && other.listening && slices.ContainsFunc(c.program.ports, other.listensOn) {
-			return true
-		}
-	}
-	return false
-}
-
-func tellExit(w *sim.World, c Container) {
-	key := "process.exited"
-	if c.program == crashingProgram {
-		key = "process.crashed"
-		cause, _ := c.affliction(w, CrashesAlways)
-		w.Blame(cause)
-	} else if c.terminated && c.program.onTerm > 0 {
-		key = "process.terminated"
-	}
-	w.Tell(model.Major, c.pod, key, "pod", c.pod.Name, "container", c.Name, "code", sim.Number(c.status))
 }

@@ -1,83 +1,121 @@
 package machine
 
 import (
+	"embed"
+	"fmt"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/kubestep/kubestep/engine/model"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubestep/kubestep/engine/internal/shell"
 )
 
-const mebibyte = 1 << 20
-
-// profile is how an image behaves when it is given no command.
+// profile is what an image holds, as a document in the folder images says it.
 type profile struct {
-	size int64
-	// tags matches the tags that exist. Nil stands for any.
-	tags *regexp.Regexp
-	// binary is the name of the server, for a manifest that spells the command out.
-	// An image with none runs a shell, which exits at once for want of input.
-	binary string
-	// options are those that the image itself gives the server.
-	options []string
-	ports   []int32
-	// paths are those that answer 200; others get 404. Nil stands for all.
-	paths    []string
-	startup  model.Time
-	shutdown model.Time
-	// cpu in millicores and memory in bytes are used at rest.
-	cpu    int64
-	memory int64
+	// Names are patterns for its repositories, and Tags a regular expression for the versions that exist.
+	Names []string `json:"names"`
+	Tags  string   `json:"tags"`
+	Size  int64    `json:"size"`
+	// User is set if it does not run as root.
+	User       bool     `json:"user"`
+	Entrypoint []string `json:"entrypoint"`
+	Command    []string `json:"command"`
+	Env        []string `json:"env"`
+	WorkingDir string   `json:"workingDir"`
+	// Ports are assumed to be served when its program is given arguments that are not modelled.
+	Ports []int32 `json:"ports"`
+
+	// Programs are scripts that stand for its binaries; verbs lists the tools that only they have.
+	Programs map[string]string `json:"programs"`
+	// Bare is set if it has nothing but those, and Missing names common tools that it lacks.
+	Bare        bool              `json:"bare"`
+	Missing     []string          `json:"missing"`
+	Directories []string          `json:"directories"`
+	Files       map[string]string `json:"files"`
+
+	private  bool
+	tags     *regexp.Regexp
+	programs map[string]*shell.Program
+	files    map[string]shell.File
 }
 
-var (
-	indexPage = []string{"/", "/index.html"}
+//go:embed images
+var imageFiles embed.FS
 
-	profiles = map[string]*profile{
-		"nginx": {
-			size: 72_000_000, tags: tags(`stable|mainline|perl|otel|1(\.([12]?[0-9]|3[01])(\.\d{1,2})?)?`),
-			binary: "nginx", options: []string{"-g", "daemon off;"},
-			ports: []int32{80}, paths: indexPage, startup: 20, shutdown: 200, cpu: 1, memory: 4 * mebibyte,
-		},
-		"httpd": {
-			size: 58_000_000, tags: tags(`2(\.[24](\.\d{1,2})?)?`),
-			binary: "httpd-foreground", ports: []int32{80}, paths: indexPage, startup: 60, shutdown: 300, cpu: 1, memory: 8 * mebibyte,
-		},
-		"redis": {
-			size: 45_000_000, tags: tags(`[2-9](\.\d{1,2}){0,2}`),
-			binary: "redis-server", ports: []int32{6379}, startup: 30, shutdown: 100, cpu: 2, memory: 4 * mebibyte,
-		},
-		"registry.k8s.io/pause": {size: 320_000, binary: "pause", shutdown: 10, memory: mebibyte / 4},
-		"busybox":               {size: 2_200_000},
-		"alpine":                {size: 3_600_000},
-		"debian":                {size: 49_000_000},
-		"ubuntu":                {size: 30_000_000},
+// unknownImage is assumed to be a healthy server on its declared and probed ports. The others build on it.
+var unknownImage, profiles = loadProfiles()
+
+func loadProfiles() (base *profile, known []*profile) {
+	entries, _ := imageFiles.ReadDir("images") // the folder is embedded
+	for _, entry := range entries {
+		text, _ := imageFiles.ReadFile("images/" + entry.Name())
+		for document := range strings.SplitSeq(string(text), "\n---\n") {
+			p := &profile{}
+			err := yaml.UnmarshalStrict([]byte(document), p)
+			if err == nil {
+				err = p.compile()
+			}
+			if err != nil {
+				panic(fmt.Errorf("images/%s: %w", entry.Name(), err))
+			}
+			if p.Names == nil {
+				base = p
+			} else {
+				known = append(known, p)
+			}
+		}
 	}
+	return base, known
+}
 
-	// unknownImage is assumed to be a healthy server on its declared and probed ports.
-	unknownImage = &profile{size: 40_000_000, startup: 20, shutdown: 200, cpu: 2, memory: 16 * mebibyte}
-)
-
-// tags matches the versions of an official image, with any variant such as "-alpine", and the plain variants.
-func tags(versions string) *regexp.Regexp {
-	const variants = `latest|alpine[\d.]*|buster|bullseye|bookworm|trixie`
-	return regexp.MustCompile(`^(` + variants + `|` + versions + `)(-[a-z].*)?$`)
+func (p *profile) compile() (err error) {
+	if p.Tags != "" {
+		// An official image also has the plain variants, and any variant of a version, such as "-alpine".
+		p.tags = regexp.MustCompile(`^(latest|alpine[\d.]*|buster|bullseye|bookworm|trixie|` + p.Tags + `)(-[a-z].*)?$`)
+	}
+	p.programs, p.files = map[string]*shell.Program{}, map[string]shell.File{"/": {Directory: true}}
+	for name, script := range p.Programs {
+		if p.programs[name], err = shell.Native(script); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	for _, name := range slices.Concat(p.Directories, slices.Collect(maps.Keys(p.Files))) {
+		for place := name; place != "/"; place = path.Dir(place) {
+			text, isFile := p.Files[place]
+			p.files[place] = shell.File{Directory: !isFile, Text: text}
+		}
+	}
+	return nil
 }
 
 func profileOf(repository string) *profile {
-	if known, found := profiles[repository]; found {
-		return known
+	for _, known := range profiles {
+		for _, name := range known.Names {
+			if matches, _ := path.Match(name, repository); matches { // the patterns are well formed
+				return known
+			}
+		}
 	}
 	return unknownImage
 }
 
-// serverOptions reports whether a container runs the image's server, and with what options.
-func (p *profile) serverOptions(command, argv []string) (options []string, runsServer bool) {
+// argv is what a container runs, by the rules of ENTRYPOINT and CMD. It is nil if that is not known.
+func (p *profile) argv(command, args []string) []string {
 	switch {
-	case p.binary == "":
-		return nil, false
-	case len(argv) == 0, len(command) == 0 && strings.HasPrefix(argv[0], "-"):
-		return argv, true
+	case len(command) > 0:
+		return slices.Concat(command, args)
+	case p == unknownImage:
+		// Args alone may be meant for an entry point of its own.
+		return nil
+	case len(args) == 0:
+		return slices.Concat(p.Entrypoint, p.Command)
+	case p.Entrypoint == nil && strings.HasPrefix(args[0], "-"):
+		// The official images' entry points hand options on to their own command.
+		return slices.Concat(p.Command[:1], args)
 	}
-	return argv[1:], path.Base(argv[0]) == p.binary
+	return slices.Concat(p.Entrypoint, args)
 }

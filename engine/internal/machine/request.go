@@ -2,9 +2,8 @@ package machine
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
+	"github.com/kubestep/kubestep/engine/internal/shell"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -27,14 +26,21 @@ type Answer struct {
 	Err error
 	// Took is how long the answer takes to come: 0 unless the process is slow, and Never if it hangs.
 	Took model.Time
+	// Guessed is set if the way to the address is not modelled.
+	Guessed bool
+
+	// server is the key of the container that answers, and run its ID.
+	server, run string
 }
 
 // Never is longer than any cluster lives, and can still be added to a time.
-const Never = 100 * 365 * 24 * model.Hour
+const Never = shell.Never
 
 // Statuses of HTTP that processes answer with.
 const (
 	StatusOK          = 200
+	statusForbidden   = 403
+	statusBroken      = 500
 	statusNotFound    = 404
 	statusUnavailable = 503
 )
@@ -45,42 +51,22 @@ var (
 	ErrNoRoute = errors.New("no route to host")
 )
 
-// Serve has whichever process listens on the address and port answer.
-func Serve(w *sim.World, ip string, request Request) Answer {
-	holder, reachable := addresses.Get(w, ip)
-	if !reachable {
-		return Answer{Err: ErrNoRoute}
-	}
-	for _, c := range containers.Scan(w, holder+"/") {
-		if c.ip != ip || !c.listensOn(request.Port) {
-			continue
-		}
-		page, _, _ := strings.Cut(request.Path, "?")
-		switch unready := c.failsReadiness(w, request); {
-		case unready && request.Path == "" && !request.GRPC:
-			return Answer{Err: ErrRefused}
-		case unready:
-			return Answer{Status: statusUnavailable}
-		case page != "" && c.program.paths != nil && !slices.Contains(c.program.paths, page):
-			return Answer{Status: statusNotFound}
-		}
-		return Answer{Status: StatusOK}
-	}
-	return Answer{Err: ErrRefused}
+// Client is who makes a request.
+type Client struct {
+	IP, Agent string
+	// hops counts the servers that have asked another on the way here.
+	hops int
 }
 
-func (c Container) listensOn(port int32) bool {
-	return c.listening && slices.Contains(c.program.ports, port)
+// Network is what lies between a container and the address that it calls.
+type Network interface {
+	// Resolve looks a name up for a Pod in a namespace. The IP is empty if the name exists and its addresses are not modelled.
+	Resolve(w *sim.World, namespace, name string) (fullName, ip string, found bool)
+	Carry(w *sim.World, from Client, ip string, request Request) Answer
 }
 
-// failsReadiness goes by what is asked, not by who asks: a liveness probe that asks the same fails too.
-func (c Container) failsReadiness(w *sim.World, request Request) bool {
-	if request != c.readiness {
-		return false
-	}
-	cause, afflicted := c.affliction(w, FailsReadiness)
-	if afflicted {
-		w.Blame(cause)
-	}
-	return afflicted
-}
+// networks holds the one Network, under the empty key.
+var networks = sim.NewTable[Network]()
+
+// Connect gives the containers their network.
+func Connect(w *sim.World, network Network) { networks.Set(w, "", network) }

@@ -4,7 +4,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // Sandbox holds a Pod's network address, and outlives the containers in it.
@@ -76,10 +75,18 @@ func LoseSandbox(w *sim.World, host, podKey string) {
 
 // Forget removes every trace of a Pod, its own volumes too, killing whatever still runs.
 func Forget(w *sim.World, podKey string) {
-	for _, container := range containers.Values(w, podKey+"/") {
-		w.Cancel(container.work())
-		containers.Delete(w, container.key())
-		usageChanged(w, container.host)
+	for _, c := range containers.Values(w, podKey+"/") {
+		if c.Running {
+			finish(w, c.id, killedCode, "Error")
+		}
+		w.CancelKey(c.work("").Actor, c.id)
+		containers.Delete(w, c.id)
+		journals.Delete(w, c.journalKey(c.Run))
+		journals.Delete(w, c.journalKey(c.Previous))
+		usageChanged(w, c.host)
+	}
+	for _, name := range jobs.Keys(w, podKey+"/") {
+		jobs.Delete(w, name)
 	}
 	DropVolume(w, Volume(podKey))
 	StopSandbox(w, podKey)
@@ -88,15 +95,3 @@ func Forget(w *sim.World, podKey string) {
 
 // PodsOn lists the keys of the Pods that have left anything on a machine.
 func PodsOn(w *sim.World, host string) []string { return sandboxes.Keys(w, host+"/") }
-
-// SandboxFacts says what really runs for a Pod.
-func SandboxFacts(w *sim.World, podKey string) model.Sandbox {
-	sandbox := sandboxes.At(w, podKey)
-	facts := model.Sandbox{Up: sandbox.Up, IP: sandbox.IP}
-	for _, c := range containers.Scan(w, podKey+"/") {
-		facts.Containers = append(facts.Containers, model.Container{
-			Name: c.Name, Running: c.Running, ExitCode: c.ExitCode, Restarts: c.Restarts, Assumed: c.program.assumed,
-		})
-	}
-	return facts
-}

@@ -10,24 +10,24 @@ type Usage struct{ CPU, Memory, Disk int64 }
 
 // UsageOf is what a container uses. Its disk is what it has written outside its mounts; VolumeSize tells the rest.
 func UsageOf(w *sim.World, c Container) Usage {
-	usage := Usage{Disk: VolumeSize(w, c.layer())}
-	if c.Running {
-		usage.CPU, usage.Memory = c.program.cpu, c.program.memory
+	if c.setting == nil || !containers.Has(w, c.id) {
+		return Usage{}
 	}
-	return usage
+	c = containers.At(w, c.id)
+	return Usage{CPU: c.share(w, c.counted.cpu), Memory: c.counted.memory, Disk: VolumeSize(w, c.layer())}
 }
 
 // HostUsage adds up a machine's containers, the files of its Pods and host paths, and its ballast. Images are left out.
-func HostUsage(w *sim.World, host string) Usage {
-	total := hosts.At(w, host).Ballast
-	total.Disk += VolumeSize(w, Volume(host))
-	for _, c := range containers.Scan(w, host+"/") {
-		if c.Running {
-			total.CPU += c.program.cpu
-			total.Memory += c.program.memory
-		}
-	}
-	return total
+func HostUsage(w *sim.World, name string) Usage {
+	usage := hosts.At(w, name).inUse(w)
+	usage.Disk += VolumeSize(w, Volume(name))
+	return usage
+}
+
+// inUse leaves out the files, which take longer to add up.
+func (h Host) inUse(w *sim.World) Usage {
+	total := loads.At(w, h.Name)
+	return Usage{CPU: min(total.cpu, h.cores), Memory: total.memory + h.Ballast.Memory, Disk: h.Ballast.Disk}
 }
 
 // SetBallast has something outside all Pods take up a machine's memory and disk. It never causes an OOM kill.

@@ -4,8 +4,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/kubestep/kubestep/engine/internal/shell"
 	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
 )
 
 // Volume is the key of a tree of files. How long it lasts follows from how it was made.
@@ -27,8 +30,12 @@ type file struct {
 	directory bool
 	// projected marks the root of a volume whose files the kubelet writes.
 	projected bool
-	text      string
-	// bulk counts bytes that take up room and are not kept.
+	// doubted marks the root of one that something which is not modelled may have written to.
+	doubted bool
+	// removed hides a file of the image, or one that would be doubted.
+	removed bool
+	text    string
+	// bulk counts bytes before text that take up room and are not kept.
 	bulk int64
 }
 
@@ -72,6 +79,9 @@ func ReplaceFiles(w *sim.World, volume Volume, texts map[string]string) (changed
 			changed = true
 		}
 	}
+	if changed {
+		wakeWatchers(w, volume)
+	}
 	return changed
 }
 
@@ -86,6 +96,9 @@ func VolumeSize(w *sim.World, volume Volume) (size int64) {
 // DropVolume removes a volume with all its files.
 func DropVolume(w *sim.World, volume Volume) {
 	files.Delete(w, string(volume))
+	for _, key := range append(ledgers.Keys(w, string(volume)+"/"), string(volume)) {
+		ledgers.Delete(w, key)
+	}
 	for _, key := range files.Keys(w, string(volume)+"/") {
 		files.Delete(w, key)
 	}
@@ -93,3 +106,56 @@ func DropVolume(w *sim.World, volume Volume) {
 
 // layer holds what the present run of a container has written outside its mounts.
 func (c Container) layer() Volume { return Volume(c.podKey + "/layers/" + c.Name) }
+
+// ledger bounds what containers can have the simulator keep in a volume.
+type ledger struct{ files, kept int }
+
+var ledgers = sim.NewTable[ledger]()
+
+// putFile stores a file. Of a long one only the end is kept, and of one in a full volume nothing but its size.
+func putFile(w *sim.World, volume Volume, key string, f file) error {
+	const mostFiles, mostKept, longestFile = 1000, 512 << 10, 32 << 10
+	before, replaces := files.Get(w, key)
+	l := ledgers.At(w, string(volume))
+	if !replaces {
+		if l.files++; l.files > mostFiles {
+			return shell.ErrNoSpace
+		}
+	}
+	l.kept -= len(before.text)
+	if room := max(min(longestFile, mostKept-l.kept), 0); len(f.text) > room {
+		kept := strings.Clone(f.text[len(f.text)-room/2:])
+		f.bulk, f.text = f.size()-int64(len(kept)), kept
+	}
+	l.kept += len(f.text)
+	ledgers.Set(w, string(volume), l)
+	files.Set(w, key, f)
+	return nil
+}
+
+func dropFile(w *sim.World, volume Volume, key string) {
+	if f, found := files.Get(w, key); found {
+		l := ledgers.At(w, string(volume))
+		ledgers.Set(w, string(volume), ledger{l.files - 1, l.kept - len(f.text)})
+		files.Delete(w, key)
+	}
+}
+
+// watchers holds, under a volume and a container's key, that key if the container waits for the volume to change.
+var watchers = sim.NewTable[string]()
+
+func (c Container) watchFiles(w *sim.World, watching bool) {
+	for _, m := range c.mounts {
+		if key := string(m.volume) + "\x00" + c.id; watching {
+			watchers.Set(w, key, c.id)
+		} else {
+			watchers.Delete(w, key)
+		}
+	}
+}
+
+func wakeWatchers(w *sim.World, volume Volume) {
+	for _, id := range watchers.Scan(w, string(volume)+"\x00") {
+		containers.At(w, id).armBy(w, max(w.Now()+model.Millisecond, runtimes.At(w, id).paid))
+	}
+}

@@ -1,0 +1,209 @@
+package machine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubestep/kubestep/engine/internal/shell"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// site is how a process answers HTTP. The zero site answers 200 to everything, at once.
+type site struct {
+	// root is the directory of its pages. Without one, every page in paths, or every page at all, has status and body.
+	root   string
+	paths  []string
+	status int
+	body   string
+	// The page live always answers 200, ready takes no time, and write adds a write to the buffer.
+	live, ready, write string
+	// time is how long a request takes, apart from cost, which is its time on a whole core.
+	time, cost model.Time
+	// needs is the host and port of a server that it cannot do without.
+	needs string
+	// log is where requests are noted: "-" for stdout, or a file that is stdout unless a volume is mounted there.
+	log string
+}
+
+// serve is "@serve NAME=VALUE...", with the fields of site.
+func serve(c *shell.Call) int {
+	systemOf(c).changeRole(c.PID(), func(r *role) {
+		s := &r.site
+		texts := map[string]*string{"root": &s.root, "body": &s.body, "live": &s.live, "ready": &s.ready, "write": &s.write, "needs": &s.needs, "log": &s.log}
+		for _, arg := range c.Args {
+			// What cannot be read counts as not given.
+			switch name, value, _ := strings.Cut(arg, "="); name {
+			case "status":
+				s.status, _ = strconv.Atoi(value)
+			case "time":
+				s.time, _ = shell.ParseLength(value)
+			case "cost":
+				s.cost, _ = shell.ParseLength(value)
+			case "paths":
+				s.paths = strings.Fields(value)
+			default:
+				*texts[name] = value
+			}
+		}
+	})
+	return 0
+}
+
+// listener finds who has a port open at an address. One that is certain goes before a guess.
+func listener(w *sim.World, ip string, port int32) (server Container, holder role, found bool) {
+	for _, c := range containers.Scan(w, addresses.At(w, ip)+"/") {
+		for _, r := range c.roles {
+			if c.ip == ip && slices.Contains(r.ports, port) && (!found || holder.guessed) {
+				server, holder, found = c, r, true
+			}
+		}
+	}
+	return server, holder, found
+}
+
+// healthPage matches the pages that an app which fails its users still gets right.
+var healthPage = regexp.MustCompile(`health|ready|readi|live|ping|status`)
+
+// Serve has whichever process listens on the address and port answer.
+func Serve(w *sim.World, from Client, ip string, request Request) Answer {
+	if !addresses.Has(w, ip) {
+		return Answer{Err: ErrNoRoute}
+	}
+	c, r, found := listener(w, ip, request.Port)
+	connects := request.Path == "" && !request.GRPC && request.Command == ""
+	answer := Answer{Status: StatusOK}
+	switch unready := found && c.failsReadiness(w, request); {
+	case !found, unready && connects:
+		return Answer{Err: ErrRefused}
+	case connects:
+		// The kernel accepts a connection even for a process that hangs.
+		return answer
+	case c.hangs(w):
+		c.blame(w, Hangs)
+		answer.Took = Never
+	case unready:
+		answer.Status = statusUnavailable
+	case request.Path == "":
+		answer.Status = cmp.Or(r.site.status, StatusOK)
+	default:
+		answer = c.answer(w, from, r, request.Path)
+	}
+	if request.Path != "" && answer.Took < Never {
+		c.logRequest(w, from, r.site.log, request.Path, answer)
+	}
+	answer.server, answer.run = c.id, c.ID
+	return answer
+}
+
+func (c Container) answer(w *sim.World, from Client, r role, target string) Answer {
+	page, _, _ := strings.Cut(target, "?")
+	s := &system{w: w, Container: c}
+	answer := Answer{Status: cmp.Or(r.site.status, StatusOK), Body: r.site.body, Guessed: r.guessed}
+	switch {
+	case page == r.site.live:
+		return Answer{Status: StatusOK, Body: "ok\n", Took: c.lag(w)}
+	case c.suffers(w, Answers500) && !healthPage.MatchString(page):
+		c.blame(w, Answers500)
+		return Answer{Status: statusBroken, Body: "Internal Server Error\n"}
+	case r.site.root != "":
+		answer = s.page(s.absolute(r.site.root), page)
+	case len(r.site.paths) > 0 && !slices.Contains(r.site.paths, page):
+		answer = Answer{Status: statusNotFound}
+	case answer.Status == StatusOK && r.site.needs != "" && !s.reaches(from, r.site.needs):
+		answer = Answer{Status: statusUnavailable, Body: "cannot reach " + r.site.needs + "\n"}
+	}
+	if answer.Took = c.lag(w); answer.Status == StatusOK && page != r.site.ready {
+		answer.Took += s.takeOn(r, page)
+	}
+	return answer
+}
+
+// lag is how long a container that is held back waits, on average, for its next slice of CPU.
+func (c Container) lag(w *sim.World) model.Time {
+	const period = 100 * model.Millisecond
+	if wanted := c.wantedCPU(w); wanted >= core {
+		return period * model.Time(wanted-c.share(w, wanted)) / model.Time(wanted)
+	}
+	return 0
+}
+
+// takeOn accepts a request's work, and returns how long that takes. Requests queue for the CPU.
+func (s *system) takeOn(r role, page string) model.Time {
+	const longestQueue = model.Minute
+	if page == r.site.write {
+		update(s.w, s.id, func(c *Container) { c.buffer.single++ })
+	}
+	if r.site.time+r.site.cost == 0 {
+		return 0
+	}
+	now := s.Now()
+	done := now
+	if r.site.cost > 0 {
+		done = max(now, r.busyUntil) + s.slowed(s.w, r.site.cost)
+		r.busyUntil = min(done, now+longestQueue)
+		s.armBy(s.w, r.busyUntil)
+	}
+	done += r.site.time
+	s.changeRole(r.pid, func(stored *role) { stored.busyUntil, stored.answeredBy = r.busyUntil, max(r.answeredBy, done) })
+	return min(done-now, Never)
+}
+
+// reaches reports whether a server that another depends on answers it.
+func (s *system) reaches(from Client, address string) bool {
+	const mostHops = 8
+	if from.hops >= mostHops {
+		return false
+	}
+	host, port, _ := strings.Cut(address, ":")
+	number, _ := parsePort(cmp.Or(port, "80")) // nothing listens on what is no port
+	answer, _ := s.send(Client{hops: from.hops + 1}, host, Request{Port: number, Command: "ping"})
+	if answer.Guessed {
+		s.note("the way to " + address)
+	}
+	return answer.Err == nil && answer.Status == StatusOK && answer.Took < Never
+}
+
+func (s *system) page(root, page string) Answer {
+	name := path.Join(root, path.Clean("/"+page))
+	f, err := s.Stat(name)
+	status := statusNotFound
+	if f.Directory {
+		status = statusForbidden
+		f, err = s.Stat(path.Join(name, "index.html"))
+	}
+	if err != nil && !errors.Is(err, shell.ErrUnknown) {
+		return Answer{Status: status, Body: "<h1>" + statusLine(status) + "</h1>\n"}
+	}
+	return Answer{Status: StatusOK, Body: f.Text, Guessed: err != nil}
+}
+
+func statusLine(status int) string {
+	texts := map[int]string{
+		StatusOK: "OK", statusForbidden: "Forbidden", statusNotFound: "Not Found", statusBroken: "Internal Server Error", statusUnavailable: "Service Unavailable",
+	}
+	return strings.TrimSpace(strconv.Itoa(status) + " " + texts[status])
+}
+
+func (c Container) logRequest(w *sim.World, from Client, log, target string, answer Answer) {
+	if log == "" {
+		return
+	}
+	line := fmt.Sprintf("%s - - [%s] \"GET %.200s HTTP/1.1\" %d %d \"-\" \"%s\"\n",
+		from.IP, w.Now().Stamp().Format("02/Jan/2006:15:04:05 -0700"), target, answer.Status, len(answer.Body), from.Agent)
+	s := &system{w: w, Container: c}
+	if m, _ := c.locate(log); m.path == "" {
+		s.Emit(shell.MainJob, 1, line)
+	} else {
+		_ = s.Write(log, shell.File{Text: line}, true) // a server goes on without its log
+	}
+}
+
+// ProbeSource is the address that a kubelet's requests come from: its machine's end of the Pods' network.
+func ProbeSource(ip string) string { return ip[:strings.LastIndexByte(ip, '.')+1] + "1" }
