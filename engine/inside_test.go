@@ -143,7 +143,7 @@ func TestFaultsOfProcesses(t *testing.T) {
 	s = app("answer-500", live)
 	s.run(minute)
 	assert.Equal(t, "1/1 Running 0", row(s.pod("p")))
-	assert.Equal(t, "500", s.execIn("p", "curl", "-so", "/dev/null", "-w", "%{http_code}", "localhost:8080").Stdout.Text)
+	assert.Contains(t, s.execIn("p", "wget", "localhost:8080").Stderr.Text, "500 Internal Server Error")
 
 	s = running(t, script("Never", "tail /dev/zero"))
 	assert.Len(t, s.told("process.nodeOutOfMemory"), 1)

@@ -107,7 +107,7 @@ var scripts = []struct {
 	{`seq 30 | grep 2 | sort -rn | head -3 | tail -n 2 | tr 2 x | sed 's/\(x\)/<\1>/' | cut -c2- | awk -F'>' '{print $2, $1}'`, "8 x|7 x", 0},
 	{`yes | head -1; echo hi | tee /tmp/f | base64 | base64 -d; grep -c hi /tmp/f; grep -q no /tmp/f`, "y|hi|1", 1},
 	{`(sleep 2; echo late) & echo early; wait $!; sleep 9 & kill $!; wait $!`, "early|late", 143},
-	{`(for i in 1 2 3; do echo $i >> /tmp/f; sleep 1; done) & tail -F /tmp/f 2>/dev/null | head -2`, "1|2", -1},
+	{`(for i in 1 2 3; do echo $i >> /tmp/f; sleep 1; done) & tail -F /tmp/f 2>/dev/null | head -2`, "1|2", 0},
 	{`trap 'echo bye' EXIT; trap 'echo got' USR1; kill -USR1 $$; kill 1; exit 7`, "got|bye", 7},
 	{`timeout 1 sleep 5; echo $?; nosuch`, "143|sh: nosuch: not found", 127},
 	{`echo 'echo $0 $1' > /tmp/s; /tmp/s a; . /tmp/s; eval 'echo $WHO'; echo 'echo piped' | sh`, "/tmp/s a|sh|you|piped", 0},
@@ -127,9 +127,7 @@ func TestScripts(t *testing.T) {
 		b := scripted(t, c.script)
 		b.run(model.Hour)
 		assert.Equal(t, c.log, b.log("a"), c.script)
-		if assert.Equal(t, c.code < 0, b.container("a").Running, c.script) && c.code >= 0 {
-			assert.Equal(t, c.code, b.container("a").ExitCode, c.script)
-		}
+		assert.Equal(t, []any{false, c.code}, []any{b.container("a").Running, b.container("a").ExitCode}, c.script)
 	}
 }
 
