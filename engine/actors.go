@@ -4,14 +4,18 @@ import (
 	"slices"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/attachdetach"
 	"github.com/kubestep/kubestep/engine/internal/controller/cronjob"
 	"github.com/kubestep/kubestep/engine/internal/controller/daemonset"
 	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
+	"github.com/kubestep/kubestep/engine/internal/controller/diskdriver"
 	"github.com/kubestep/kubestep/engine/internal/controller/disruption"
+	"github.com/kubestep/kubestep/engine/internal/controller/ephemeralvolume"
 	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
 	"github.com/kubestep/kubestep/engine/internal/controller/job"
 	"github.com/kubestep/kubestep/engine/internal/controller/namespace"
 	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
+	"github.com/kubestep/kubestep/engine/internal/controller/persistentvolume"
 	"github.com/kubestep/kubestep/engine/internal/controller/podgc"
 	"github.com/kubestep/kubestep/engine/internal/controller/protection"
 	"github.com/kubestep/kubestep/engine/internal/controller/quota"
@@ -46,6 +50,10 @@ var (
 		&namespace.Actor,
 		&protection.Actor,
 		&quota.Actor,
+		&persistentvolume.Actor,
+		&ephemeralvolume.Actor,
+		&attachdetach.Actor,
+		&diskdriver.Actor,
 	}
 
 	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})

@@ -35,9 +35,9 @@ func Bootstrap(w *sim.World) error {
 				Ports:     []v1.ServicePort{{Name: "https", Port: 443, TargetPort: intstr.FromInt32(6443)}},
 			},
 		}),
-		storageClasses.Create(w, &storagev1.StorageClass{
+		StorageClasses.Create(w, &storagev1.StorageClass{
 			ObjectMeta:        metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{storage.IsDefaultStorageClassAnnotation: "true"}},
-			Provisioner:       "kubestep/disk",
+			Provisioner:       DiskDriver,
 			VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 		}),
 	)

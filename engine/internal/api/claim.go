@@ -28,7 +28,7 @@ const (
 )
 
 // Claims ask for storage.
-var Claims = storedWith(core, "persistentvolumeclaims", namespaced, rules[*v1.PersistentVolumeClaim]{
+var Claims = define(core, "persistentvolumeclaims", namespaced, rules[*v1.PersistentVolumeClaim]{
 	defaults: func(claim *v1.PersistentVolumeClaim) {
 		setDefault(&claim.Status.Phase, v1.ClaimPending)
 		setDefault(&claim.Spec.VolumeMode, new(v1.PersistentVolumeFilesystem))
@@ -40,7 +40,7 @@ var Claims = storedWith(core, "persistentvolumeclaims", namespaced, rules[*v1.Pe
 		}
 		protect(claim, ClaimProtection)
 		if !metav1.HasAnnotation(claim.ObjectMeta, v1.BetaStorageClassAnnotation) {
-			setDefault(&claim.Spec.StorageClassName, newestDefault(storageClasses.List(w, ""), isDefaultStorageClass))
+			setDefault(&claim.Spec.StorageClassName, DefaultStorageClass(w))
 		}
 		return nil
 	},
@@ -191,7 +191,7 @@ func approveResize(w *sim.World, claim, old *v1.PersistentVolumeClaim) error {
 	if old == nil || claim.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage()) <= 0 {
 		return nil
 	}
-	if class := storageClasses.Get(w, claimClass(old)); class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
+	if class := StorageClasses.Get(w, claimClass(old)); class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
 		return errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize")
 	}
 	return nil

@@ -39,7 +39,7 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 	if service, ok := object.(*v1.Service); ok {
 		keys = append(keys, allocationKeys(service)...)
 	}
-	return keys
+	return append(keys, storageKeys(object)...)
 }
 
 // arrivals holds, by UID, the version at which an object was created or, for a bound Pod, was bound.

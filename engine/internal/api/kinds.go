@@ -28,7 +28,7 @@ var Kinds = slices.Concat(workloadKinds, otherKinds)
 var otherKinds = []Kind{
 	Nodes, Events, Leases, Namespaces, ConfigMaps, Secrets, serviceAccounts, DisruptionBudgets, autoscalers,
 	Services, endpoints, endpointSlices, networkPolicies, ingresses, ingressClasses,
-	PersistentVolumes, Claims, storageClasses,
+	PersistentVolumes, Claims, StorageClasses, Attachments,
 	roles, roleBindings, clusterRoles, clusterRoleBindings,
 
 	stored[admissionv1.MutatingWebhookConfiguration](admissionv1.SchemeGroupVersion, "mutatingwebhookconfigurations", clusterScoped),
@@ -48,7 +48,6 @@ var otherKinds = []Kind{
 	stored[storagev1.CSIDriver](storagev1.SchemeGroupVersion, "csidrivers", clusterScoped),
 	stored[storagev1.CSINode](storagev1.SchemeGroupVersion, "csinodes", clusterScoped),
 	stored[storagev1.CSIStorageCapacity](storagev1.SchemeGroupVersion, "csistoragecapacities", namespaced),
-	stored[storagev1.VolumeAttachment](storagev1.SchemeGroupVersion, "volumeattachments", clusterScoped),
 	stored[storagev1.VolumeAttributesClass](storagev1.SchemeGroupVersion, "volumeattributesclasses", clusterScoped, "vac"),
 }
 

@@ -21,6 +21,7 @@ import (
 // loadable are the kinds that scheduling reads, each after those that its admission does.
 var loadable = []string{
 	"Namespace", "PriorityClass", "RuntimeClass", "Node", "Service", "ReplicaSet", "StatefulSet", "ReplicationController", "Pod", "PodDisruptionBudget",
+	"StorageClass", "PersistentVolume", "PersistentVolumeClaim",
 }
 
 type loader interface {

@@ -20,7 +20,7 @@ import (
 )
 
 // PersistentVolumes are pieces of storage.
-var PersistentVolumes = storedWith(core, "persistentvolumes", clusterScoped, rules[*v1.PersistentVolume]{
+var PersistentVolumes = define(core, "persistentvolumes", clusterScoped, rules[*v1.PersistentVolume]{
 	defaults: defaultPersistentVolume,
 	prepare: func(w *sim.World, pv, old *v1.PersistentVolume) error {
 		if old == nil {

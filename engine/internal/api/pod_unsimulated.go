@@ -21,7 +21,7 @@ func unsimulatedInPod(spec *v1.PodSpec, path string) []string {
 	note(spec.DNSConfig != nil, "dnsConfig")
 	note(len(spec.HostAliases) > 0, "hostAliases")
 	for i, v := range spec.Volumes {
-		note(v.EmptyDir == nil && v.HostPath == nil && v.PersistentVolumeClaim == nil &&
+		note(v.EmptyDir == nil && v.HostPath == nil && v.PersistentVolumeClaim == nil && v.Ephemeral == nil &&
 			v.ConfigMap == nil && v.Secret == nil && v.DownwardAPI == nil && v.Projected == nil, fmt.Sprintf("volumes[%d]", i))
 	}
 

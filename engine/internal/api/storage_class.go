@@ -13,10 +13,12 @@ import (
 	"k8s.io/kubectl/pkg/util/storage"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-var storageClasses = storedWith(storagev1.SchemeGroupVersion, "storageclasses", clusterScoped, rules[*storagev1.StorageClass]{
+// StorageClasses say how and when volumes are made.
+var StorageClasses = define(storagev1.SchemeGroupVersion, "storageclasses", clusterScoped, rules[*storagev1.StorageClass]{
 	defaults: func(class *storagev1.StorageClass) {
 		setDefault(&class.ReclaimPolicy, new(v1.PersistentVolumeReclaimDelete))
 		setDefault(&class.VolumeBindingMode, new(storagev1.VolumeBindingImmediate))
@@ -59,6 +61,11 @@ func validateStorageClass(class *storagev1.StorageClass) field.ErrorList {
 		}
 	}
 	return field.ErrorList(p)
+}
+
+// DefaultStorageClass names the class for claims that name none, or is nil.
+func DefaultStorageClass(w *sim.World) *string {
+	return newestDefault(StorageClasses.List(w, ""), isDefaultStorageClass)
 }
 
 func isDefaultStorageClass(class *storagev1.StorageClass) bool {

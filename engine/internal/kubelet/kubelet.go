@@ -38,6 +38,7 @@ var Actor = sim.Actor{Name: model.Kubelet, Watch: watch, Act: act}
 func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.Nodes.Changed(change); ok && after != nil {
 		watchNode(w, before, after)
+		watchAttached(w, before, after)
 	}
 	if kind := change.Ref.Kind; kind == configMapKind || kind == secretKind {
 		watchSource(w, change.Ref)
@@ -93,6 +94,8 @@ func act(w *sim.World, work sim.Work) {
 		probe(w, work)
 	case work.Purpose == machine.Booted:
 		boot(w, host)
+	case work.Purpose == devicesDue:
+		reportDevices(w, host)
 	case work.Purpose == heartbeatDue:
 		heartbeat(w, host)
 	case work.Purpose == pressureDue || work.Purpose == reliefDue:

@@ -124,6 +124,7 @@ func enlistAll(w *sim.World, host string) {
 		case machine.SandboxOf(w, key).Up:
 			enlist(w, known.pod)
 		default:
+			releaseDevices(w, host, key)
 			machine.Forget(w, key)
 		}
 	}

@@ -145,6 +145,7 @@ func statusOf(w *sim.World, node *v1.Node) v1.NodeStatus {
 	host := machine.HostNamed(w, node.Name)
 	return v1.NodeStatus{
 		Capacity: withExtended(host.Capacity, node), Allocatable: withExtended(host.Allocatable, node), Conditions: conditions,
+		VolumesAttached: node.Status.VolumesAttached, VolumesInUse: devicesInUse(w, node.Name),
 		Images:    machine.Images(w, node.Name),
 		Addresses: []v1.NodeAddress{{Type: v1.NodeInternalIP, Address: host.IP()}, {Type: v1.NodeHostName, Address: node.Name}},
 		NodeInfo: v1.NodeSystemInfo{

@@ -156,6 +156,7 @@ func (p *podWork) restoreFinalStatus() {
 
 // release lets go of a Pod in which nothing runs any more. One that is not being deleted stays, for its logs.
 func (p *podWork) release() {
+	releaseDevices(p.w, p.host, p.key)
 	switch {
 	case p.gone:
 		p.podEvents().log("SyncLoop", "REMOVE: the Pod is no longer in the API")

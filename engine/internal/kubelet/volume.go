@@ -115,7 +115,9 @@ func (p *podWork) mountFailed(volume *v1.Volume, err error, first bool) {
 		}
 		p.volumes.obstacle = model.Obstacle{Reason: "FailedMount", Message: message}
 	}
-	p.podEvents().warn("FailedMount", message)
+	if !errors.Is(err, errUnattached) {
+		p.podEvents().warn("FailedMount", message)
+	}
 }
 
 func (p *podWork) retryMount(failure error) {
@@ -138,7 +140,7 @@ func (p *podWork) setUp(volume *v1.Volume) (machine.Volume, error) {
 		return place, nil
 	case !mounted && runsInto(p.w, p.host, MountsFail):
 		return "", errors.New("mount failed: exit status 32")
-	case volume.PersistentVolumeClaim != nil:
+	case api.ClaimName(p.pod, volume) != "":
 		return p.mountClaim(volume)
 	case volume.HostPath != nil:
 		return p.mountHostPath(volume.HostPath)

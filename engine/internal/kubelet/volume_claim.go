@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
+	storage "k8s.io/component-helpers/storage/volume"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -13,13 +14,21 @@ import (
 
 // mountClaim mounts the PersistentVolume that a claim is bound to. Its files outlive the Pod.
 func (p *podWork) mountClaim(volume *v1.Volume) (machine.Volume, error) {
-	name := volume.PersistentVolumeClaim.ClaimName
+	name := api.ClaimName(p.pod, volume)
 	disk, err := p.boundVolume(name)
 	if err != nil {
 		return "", awaited{fmt.Errorf("%s: unmounted volumes=[%[2]s], unattached volumes=[], failed to process volumes=[%[2]s]: "+
 			"error processing PVC %[3]s/%[4]s: %[5]w", "Unable to attach or mount volumes", volume.Name, p.pod.Namespace, name, err)}
 	}
-	place := machine.DiskVolume(disk.Name)
+	if err := p.useDevice(disk); err != nil {
+		return "", err
+	}
+	if node := api.Nodes.Get(p.w, p.host); node != nil {
+		if err := storage.CheckNodeAffinity(disk, node.Labels); err != nil {
+			return "", awaited{fmt.Errorf("MountVolume.NodeAffinity check failed for volume %q : %w", disk.Name, err)}
+		}
+	}
+	place := machine.DiskVolume(api.DiskName(disk))
 	switch source := disk.Spec.PersistentVolumeSource; {
 	case source.HostPath != nil:
 		return p.mountHostPath(source.HostPath)

@@ -27,8 +27,9 @@ type podInfo struct {
 	// node is where it is bound, reserved or nominated.
 	node string
 	demand
-	ports []v1.ContainerPort
-	terms []affinityTerm
+	ports     []v1.ContainerPort
+	terms     []affinityTerm
+	claimKeys []string
 }
 
 // nodeInfo is a node with its Pods, reserved ones too. It is never changed in place, so a cycle's record can keep it.
@@ -67,7 +68,7 @@ func infoOf(pod *v1.Pod, node string) *podInfo {
 	info := &podInfo{
 		pod: pod, node: node, identity: unique.Make(pod.Namespace + "/" + labels.Set(pod.Labels).String()),
 		terminating: pod.DeletionTimestamp != nil,
-		demand:      demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod),
+		demand:      demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod), claimKeys: api.ClaimKeys(pod),
 	}
 	for key, value := range pod.Labels {
 		info.labelBits |= labelBit(key, value)

@@ -24,12 +24,13 @@ type cycle struct {
 	rivals map[string][]*podInfo
 	// siblings selects the Pods that the built-in spreading keeps apart. It may be nil.
 	siblings labels.Selector
+	claims   []claimInfo
 }
 
 func newCycle(w *sim.World, pod *v1.Pod) *cycle {
 	c := &cycle{
 		podInfo: infoOf(pod, ""), settings: Settings(w), namespaces: namespaceLabels.At(w, ""),
-		nodes: make([]*nodeInfo, 0, nodeInfos.Len(w)), siblings: siblingsOf(w, pod),
+		nodes: make([]*nodeInfo, 0, nodeInfos.Len(w)), siblings: siblingsOf(w, pod), claims: claimsOf(w, pod),
 	}
 	for _, info := range nodeInfos.Scan(w, "") {
 		if info.node != nil {
@@ -80,9 +81,9 @@ func (c *cycle) decide(w *sim.World) *model.Decision {
 	switch fitting := fittingOf(d, tried); {
 	case len(tried) == 0:
 		d.Message = "no nodes available to schedule pods"
-	case d.Refusals[0] == termsConflict:
+	case haltOf(checks) != nil:
 		// PreFilter ended early, so PostFilter finds none of its state, and says no more than that.
-		d.Message = fmt.Sprintf("0/%d nodes are available: %s. not found", len(tried), termsConflict.Reasons[0])
+		d.Message = fmt.Sprintf("0/%d nodes are available: %s. not found", len(tried), haltOf(checks).Reasons[0])
 	case len(fitting) == 0:
 		if c.enabled(defaultPreemption) {
 			d.Preemption = c.preempt(w, checks, d.Refusals)
@@ -127,8 +128,20 @@ func (c *cycle) withRivals(node *nodeInfo) *nodeInfo {
 	return nil
 }
 
+func haltOf(checks []*check) *model.Refusal {
+	for _, check := range checks {
+		if check.halt != nil {
+			return check.halt
+		}
+	}
+	return nil
+}
+
 // verdict is the first refusal of a node, or nil. A Pod must fit with its rivals, and also without: they may never come.
 func (c *cycle) verdict(checks []*check, node *nodeInfo) *model.Refusal {
+	if halt := haltOf(checks); halt != nil {
+		return halt
+	}
 	for _, check := range checks {
 		if check.early != nil {
 			if refusal := check.early(node); refusal != nil {

@@ -72,6 +72,7 @@ func unreserve(w *sim.World, p *podInfo, why string) {
 	key := api.Key(p.pod)
 	w.Cancel(sim.Work{Actor: self, Key: key, Purpose: permitDue})
 	release(w, key)
+	forgetVolumes(w, key)
 	announce(w, news{oldPod: p})
 	// The message counts one node, the reserved one, however many there are.
 	reject(w, p, unavailable(1, map[string]int{why: 1}), "", []string{gangPlugin})

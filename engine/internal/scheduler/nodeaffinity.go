@@ -49,12 +49,8 @@ func filterNodeAffinity(c *cycle) *check {
 		explain: func(n *nodeInfo) []finding { return append(c.explainNodeSelector(n), explainRequired(required, n)...) },
 	}
 	if names := namedNodes(required); names != nil {
-		check.early = func(n *nodeInfo) *model.Refusal {
-			if len(names) == 0 {
-				return termsConflict
-			}
-			return refuseIf(!names.Has(n.node.Name), notNamed)
-		}
+		check.halt = refuseIf(len(names) == 0, termsConflict)
+		check.early = func(n *nodeInfo) *model.Refusal { return refuseIf(!names.Has(n.node.Name), notNamed) }
 	}
 	return check
 }

@@ -14,15 +14,18 @@ const (
 	maxScore  = 100
 	maxWeight = 100
 
-	nodeUnschedulable = "NodeUnschedulable"
-	taintToleration   = "TaintToleration"
-	nodeAffinity      = "NodeAffinity"
-	nodePorts         = "NodePorts"
-	nodeResourcesFit  = "NodeResourcesFit"
-	podTopologySpread = "PodTopologySpread"
-	interPodAffinity  = "InterPodAffinity"
-	defaultPreemption = "DefaultPreemption"
-	gangPlugin        = "Gang"
+	nodeUnschedulable  = "NodeUnschedulable"
+	taintToleration    = "TaintToleration"
+	nodeAffinity       = "NodeAffinity"
+	nodePorts          = "NodePorts"
+	nodeResourcesFit   = "NodeResourcesFit"
+	volumeRestrictions = "VolumeRestrictions"
+	volumeBinding      = "VolumeBinding"
+	volumeZone         = "VolumeZone"
+	podTopologySpread  = "PodTopologySpread"
+	interPodAffinity   = "InterPodAffinity"
+	defaultPreemption  = "DefaultPreemption"
+	gangPlugin         = "Gang"
 )
 
 // plugins is the default profile, in its order and with its weights.
@@ -33,6 +36,9 @@ var plugins = []plugin{
 	{name: nodeAffinity, filter: filterNodeAffinity, helps: nodeNowMatches, weight: 2, score: scoreNodeAffinity},
 	{name: nodePorts, filter: filterPorts, helps: portFreed},
 	{name: nodeResourcesFit, filter: filterResources, helps: roomMade, weight: 1, score: scoreAllocation},
+	{name: volumeRestrictions, filter: filterVolumeRestrictions, helps: claimFreed},
+	{name: volumeBinding, filter: filterVolumeBinding, helps: storageChanged},
+	{name: volumeZone, filter: filterVolumeZone, helps: storageChanged},
 	{name: podTopologySpread, filter: filterSpread, helps: spreadChanged, weight: 2, score: scoreSpread},
 	{name: interPodAffinity, filter: filterPodAffinity, helps: neighboursChanged, weight: 2, score: scorePodAffinity},
 	{name: defaultPreemption},
@@ -54,6 +60,8 @@ type plugin struct {
 // check is a filter that is ready for one Pod.
 type check struct {
 	plugin string
+	// halt, if set, turns the Pod away at PreFilter, whatever the node.
+	halt *model.Refusal
 	// early, if set, rules nodes out before any filter runs.
 	early  func(node *nodeInfo) *model.Refusal
 	refuse func(node *nodeInfo) *model.Refusal

@@ -49,10 +49,13 @@ var (
 	parked = sim.NewTable[parking]()
 )
 
-// news is a change to a node, or to a Pod that takes up room on one. Either side may be nil.
+// news is a change to a node, to a Pod that takes up room on one, or to storage. Either side may be nil.
 type news struct {
 	oldNode, node *v1.Node
 	oldPod, pod   *podInfo
+	// claim is the key of the claim that it concerns, unless it could concern any.
+	claim    string
+	anyClaim bool
 }
 
 func (n news) nodeAdded() bool { return n.oldNode == nil && n.node != nil }
@@ -126,6 +129,7 @@ func forget(w *sim.World, key string) {
 		leaveQueues(w, key)
 		w.CancelKey(self, key)
 		tickets.Delete(w, key)
+		forgetVolumes(w, key)
 	}
 }
 

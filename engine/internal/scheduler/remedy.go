@@ -138,7 +138,11 @@ func (c *cycle) closest() []plan {
 	for i, n := range c.nodes {
 		guesses[i].node = i
 		for _, obstacle := range c.obstacles(checks, n) {
-			guesses[i].fixes = append(guesses[i].fixes, obstacle.fixes[:min(len(obstacle.fixes), 1)]...)
+			if len(obstacle.fixes) == 0 { // nothing helps here, so the node comes last
+				guesses[i].fixes = append(guesses[i].fixes, make([]fix, mostChanges)...)
+			} else {
+				guesses[i].fixes = append(guesses[i].fixes, obstacle.fixes[0])
+			}
 		}
 	}
 	slices.SortStableFunc(guesses, smaller)

@@ -44,6 +44,11 @@ func watch(w *sim.World, change model.Change) {
 		before, after, _ := api.Nodes.Changed(change)
 		storeNode(w, change.Ref.Name, cachedNode(w, change.Ref.Name).describing(after))
 		announce(w, news{oldNode: before, node: after})
+		if after == nil {
+			pollAll(w)
+		}
+	case "PersistentVolumeClaim", "PersistentVolume", "StorageClass":
+		watchStorage(w, change)
 	case "Pod":
 		before, after, _ := api.Pods.Changed(change)
 		watchPod(w, api.KeyOf(change.Ref), before, after)
@@ -126,6 +131,8 @@ func act(w *sim.World, work sim.Work) {
 	switch work.Purpose {
 	case bindDue:
 		bind(w, api.Pods.Get(w, work.Key))
+	case volumesDue:
+		abandon(w, api.Pods.Get(w, work.Key), errVolumesLate)
 	case retryDue:
 		enqueue(w, api.Pods.Get(w, work.Key))
 	case evictDue:
@@ -157,6 +164,7 @@ func schedule(w *sim.World, pod *v1.Pod, turn model.Turn) model.Time {
 	reserved.node = d.Nodes[d.Chosen]
 	w.Tell(model.Major, d.Pod, "scheduler.reserved", "pod", pod.Name, "node", reserved.node)
 	take(w, &reserved)
+	c.reserveVolumes(w, reserved.node)
 	d.Gang = permit(w, &reserved)
 	if len(d.Scorers) == 0 {
 		return filterTime
@@ -194,15 +202,19 @@ func fail(w *sim.World, p *podInfo, d *model.Decision) {
 
 // reject records a failed attempt on the Pod, and parks it.
 func reject(w *sim.World, p *podInfo, message, nominated string, refusedBy []string) {
-	pod := api.Pods.Get(w, api.Key(p.pod))
+	recordFailure(w, api.Key(p.pod), v1.PodReasonUnschedulable, message, nominated)
+	park(w, p, refusedBy)
+}
+
+func recordFailure(w *sim.World, key, reason, message, nominated string) {
+	pod := api.Pods.Get(w, key)
 	events.Warn(w, pod, "FailedScheduling", message)
 	conditions := api.WithPodCondition(w, pod, v1.PodCondition{
-		Type: v1.PodScheduled, Status: v1.ConditionFalse, Reason: v1.PodReasonUnschedulable, Message: message,
+		Type: v1.PodScheduled, Status: v1.ConditionFalse, Reason: reason, Message: message,
 	})
 	if nominated != pod.Status.NominatedNodeName || !slices.Equal(conditions, pod.Status.Conditions) {
 		api.Pods.Update(w, pod, func(next *v1.Pod) { next.Status.Conditions, next.Status.NominatedNodeName = conditions, nominated })
 	}
-	park(w, p, refusedBy)
 }
 
 func startBinding(w *sim.World, key string) {
@@ -211,9 +223,12 @@ func startBinding(w *sim.World, key string) {
 }
 
 func bind(w *sim.World, pod *v1.Pod) {
+	if !preBind(w, pod) {
+		return
+	}
 	key := api.Key(pod)
 	node := placed.At(w, key).node
-	w.Tell(model.Major, model.RefOf(pod), "scheduler.bound", "pod", pod.Name, "node", node)
+	w.Tell(model.Major, model.RefOf(pod), "scheduler.bound", "pod", pod.Name, "node", node, "claims", awaited.At(w, key).claimNames())
 	api.Bind(w, pod, node)
 	events.Normal(w, pod, "Scheduled", fmt.Sprintf("Successfully assigned %s to %s", key, node))
 }

@@ -45,6 +45,9 @@ func (s *Scene) asShown(pod *v1.Pod) *v1.Pod {
 // reason is the step's own, or for scheduling that of the phase being shown.
 func (s *Scene) reason() model.Reason {
 	d, phase := s.decision(), s.phase()
+	if phase == model.PreBindPhase && s.step.Why.Values["claims"] != "" {
+		return model.Reason{Key: "scheduler.preBind.ready", Values: s.step.Why.Values}
+	}
 	if phase == model.PreBindPhase {
 		return model.Reason{Key: "scheduler.preBind", Values: s.step.Why.Values}
 	} else if d == nil {

@@ -49,7 +49,10 @@ type Set struct {
 var (
 	controllers = []string{model.DeploymentController, model.ReplicaSetController, model.NodeLifecycle, model.TaintEviction, model.GarbageCollector}
 	// These have work so rarely that they show only then.
-	occasionalControllers = []string{model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection, model.QuotaController}
+	occasionalControllers = []string{
+		model.VolumeController, model.EphemeralVolumes, model.AttachDetach, model.DiskDriver, model.EndpointSlices,
+		model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection, model.QuotaController,
+	}
 )
 
 // Controllers works out the controller manager's card.

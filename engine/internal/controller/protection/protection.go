@@ -43,8 +43,8 @@ func isHeld(object model.Object) bool {
 func watch(w *sim.World, change model.Change) {
 	consider(w, change.After)
 	if pod, after, ok := api.Pods.Changed(change); ok && after == nil {
-		for _, name := range claimsOf(pod) {
-			if claim, found := api.Claims.Lookup(w, api.JoinKey(pod.Namespace, name)); found {
+		for _, key := range api.ClaimKeys(pod) {
+			if claim, found := api.Claims.Lookup(w, key); found {
 				consider(w, claim)
 			}
 		}
@@ -57,21 +57,11 @@ func start(w *sim.World) {
 	}
 }
 
-// claimsOf lists the claims that a Pod holds, which it does from when it has a node until it is gone.
-func claimsOf(pod *v1.Pod) []string {
-	var names []string
-	for _, mounted := range pod.Spec.Volumes {
-		if mounted.PersistentVolumeClaim != nil && pod.Spec.NodeName != "" {
-			names = append(names, mounted.PersistentVolumeClaim.ClaimName)
-		}
-	}
-	return names
-}
-
 func act(w *sim.World, work sim.Work) {
 	if claim := api.Claims.Get(w, work.Key); claim != nil && isHeld(claim) {
-		for _, pod := range api.Pods.List(w, claim.Namespace) {
-			if slices.Contains(claimsOf(pod), claim.Name) {
+		// A Pod holds its claims from when it has a node until it is gone.
+		for _, pod := range api.PodsUsing(w, work.Key) {
+			if pod.Spec.NodeName != "" {
 				w.Tell(model.Major, model.RefOf(claim), "protection.inUse", "name", claim.Name, "pod", pod.Name)
 				w.Saw(model.RefOf(pod))
 				return

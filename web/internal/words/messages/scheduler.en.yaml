@@ -44,7 +44,7 @@ scheduler.permit.gang.note: "The gang plugin is not in the default profile. Real
 scheduler.gangTimedOut: "**Permit:** after {patience:time}, gang `{gang}` has only {placed} of {size}. Its Pods give their reservations up."
 scheduler.gangTimedOut.note: "None was bound, so none ever started. They go back to the queue, and others may take the room."
 scheduler.preBind: "**PreBind:** `{pod:short}` needs nothing made ready on `{node}`."
-scheduler.preBind.note: "This is where a real scheduler binds the Pod's volume claims, and waits for them."
+scheduler.preBind.note: "If the Pod had a claim that waits for its first consumer, this is where it would get its volume."
 user.configured: "You change the scheduler's settings. It restarts with them."
 user.configured.note: "On a real cluster this is a KubeSchedulerConfiguration file. Pods that have a node stay where they are."
 user.resized: "You give the machine of `{name}` another size: `{size}`."

@@ -40,7 +40,7 @@ scheduler.permit.gang.note: "Gang 插件不在默认配置里。真实集群要�
 scheduler.gangTimedOut: "**准许：**等了 {patience:time}，Pod 组 `{gang}` 的 {size} 个里只凑到 {placed} 个。它们放弃了预留。"
 scheduler.gangTimedOut.note: "它们都没有绑定，所以都不曾启动。它们回到队列，位置可以给别的 Pod 用。"
 scheduler.preBind: "**预绑定：**不需要在 `{node}` 上为 `{pod:short}` 做任何准备。"
-scheduler.preBind.note: "真实的调度器会在这一步绑定 Pod 的存储卷申领，并等待它们就绪。"
+scheduler.preBind.note: "如果 Pod 有等待第一个使用者的 PVC，它会在这一步得到自己的卷。"
 user.configured: "你修改了调度器的设置。它带着新设置重启。"
 user.configured.note: "在真实集群里，这是一个 KubeSchedulerConfiguration 文件。已经有节点的 Pod 不会移动。"
 user.resized: "你调整了 `{name}` 这台机器的规格：`{size}`。"

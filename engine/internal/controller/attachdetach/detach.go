@@ -1,0 +1,55 @@
+package attachdetach
+
+import (
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// patience is how long a node that is not Ready is given to unmount a volume.
+const patience = 6 * model.Minute
+
+func patienceFor(memoKey string) sim.Work {
+	volume, node, _ := strings.Cut(memoKey, "/")
+	return sim.Work{Actor: self, Key: volume, Purpose: "unmount/" + node}
+}
+
+func isMounted(w *sim.World, a *storagev1.VolumeAttachment, node *v1.Node) bool {
+	return node != nil && slices.Contains(node.Status.VolumesInUse, deviceOf(w, a))
+}
+
+// detach takes a volume off a node that no longer needs it, once that is safe or there is no more hope of it.
+func detach(w *sim.World, a *storagev1.VolumeAttachment) {
+	key, node := memoKey(a), api.Nodes.Get(w, a.Spec.NodeName)
+	note, healthy := memos.At(w, key), node != nil && api.Readiness(node) == v1.ConditionTrue
+	tell := func(weight model.Weight, reason string) {
+		w.Tell(weight, model.Ref{Kind: "Node", Name: a.Spec.NodeName}, reason, "volume", api.AttachedVolume(a), "node", a.Spec.NodeName, "patience", sim.Number(patience))
+	}
+	switch {
+	case !isMounted(w, a, node) && !note.stranded:
+		tell(model.Major, "detach.unmounted")
+	case api.IsOutOfService(node):
+		tell(model.Major, "detach.outOfService")
+	case note.deadline == 0:
+		if !healthy {
+			tell(model.Major, "detach.waiting")
+		}
+		note.deadline = w.Now() + patience
+		memos.Set(w, key, note)
+		w.ArmShown(patienceFor(key), note.deadline, model.RefOf(a), "unmount")
+		return
+	case healthy || w.Now() < note.deadline:
+		return
+	default:
+		tell(model.Major, "detach.forced")
+	}
+	w.Cancel(patienceFor(key))
+	report(w, a, false)
+	_ = api.Attachments.Delete(w, a.Name, api.Deletion{}) // it was listed in this step
+}
