@@ -13,6 +13,11 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  exclusions:
+    rules:
+      # Kubernetes 1.34 still serves Endpoints, and so must a simulation of it.
+      - linters: [staticcheck]
+        text: "SA1019: v1.Endpoint"
 formatters:
   enable:
     - gofmt

@@ -60,6 +60,10 @@ func TestKubectlFromOutside(t *testing.T) {
 	assert.Contains(t, o.kubectl(strings.Replace(list, "  replicas: 2", "  replica: 2", 1), "apply", "-f", "-").Stderr, `unknown field "replica"`)
 	assert.Equal(t, "Warning: Role objects are stored, but not simulated\n", o.kubectl("", "create", "role", "r", "--verb=get", "--resource=pods").Stderr)
 
+	assert.Contains(t, o.says("logs deploy/web"), "start worker process")
+	inside := o.kubectl("typed", "exec", "-i", "deploy/web", "--", "sh", "-c", "cat; echo aside >&2; exit 2")
+	assert.Equal(t, []any{"typed", "aside\ncommand terminated with exit code 2\n", 2}, []any{inside.Stdout, inside.Stderr, inside.Exit})
+
 	o.says("set image deploy/web nginx=nginx:1.28")
 	o.post("/play", `{"speed": 60}`)
 	assert.Contains(t, o.says("rollout status deploy/web --timeout=2m"), "successfully rolled out")

@@ -44,7 +44,7 @@ func TestAHugeExponentCannotHideBehindARepeatedKey(t *testing.T) {
 	node := `{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": {"commit": "12e34567"}}, "status": {"capacity": {%s"cpu": "1"}}}`
 	s := newStory(t)
 	_, err := s.Apply(model.Command{Apply: []json.RawMessage{fmt.Appendf(nil, node, `"cpu": "1e-999999999", `)}}, nil)
-	assert.ErrorContains(t, err, "at most three digits")
+	require.ErrorContains(t, err, "at most three digits")
 	s.do(model.Command{Apply: []json.RawMessage{fmt.Appendf(nil, node, "")}})
 }
 

@@ -28,24 +28,24 @@ var exponent = regexp.MustCompile(`[0-9.][eE][-+]?[0-9]{4}|\\u00[2-6]`)
 var errTooLarge = apierrors.NewRequestEntityTooLargeError("an object can be at most 1 MiB")
 
 // readBody decodes the body of a request, which is to be of a kind, into an empty object.
-func readBody(call Call, kind schema.GroupVersionKind, into model.Object) (draft, error) {
-	notices, err := decode(call.Body, into, call.FieldValidation)
+func readBody(call Call, kind schema.GroupVersionKind, into model.Object) (notices []string, err error) {
+	notices, err = decode(call.Body, into, call.FieldValidation)
 	if errors.Is(err, errTooLarge) {
-		return draft{}, err
+		return nil, err
 	}
 	version, name := into.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
 	switch {
 	case version != "" && version != kind.GroupVersion().String():
-		return draft{}, apierrors.NewBadRequest(
+		return nil, apierrors.NewBadRequest(
 			fmt.Sprintf("the API version in the data (%s) does not match the expected API version (%s)", version, kind.GroupVersion()))
 	case name != "" && name != kind.Kind:
 		err = errors.New("unknown conversion")
 	}
 	if err != nil {
-		return draft{}, apierrors.NewBadRequest(
+		return nil, apierrors.NewBadRequest(
 			fmt.Sprintf("%s in version %q cannot be handled as a %s: %v", cmp.Or(name, kind.Kind), kind.Version, kind.Kind, err))
 	}
-	return draft{into, notices}, nil
+	return notices, nil
 }
 
 // decode reads JSON into an empty object. Unknown and repeated fields are errors, notices or nothing, as validation says.

@@ -82,7 +82,9 @@ func (s selection[T]) deleteAll(w *sim.World, call Call, options metav1.DeleteOp
 		if err != nil {
 			return model.Outcome{}, err
 		}
-		items = append(items, s.view.show(object))
+		var item any
+		_ = utiljson.Unmarshal(mustJSON(s.view.show(object)), &item) // it has just been encoded
+		items = append(items, item)
 	}
 	list := &unstructured.Unstructured{Object: map[string]any{"metadata": map[string]any{}, "items": items}}
 	list.SetGroupVersionKind(s.view.kind.GroupVersion().WithKind(s.view.kind.Kind + "List"))

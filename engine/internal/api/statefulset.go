@@ -135,7 +135,7 @@ func withClaimVolumes(spec *appsv1.StatefulSetSpec) *v1.PodTemplateSpec {
 		claimed[claim.Name] = true
 	}
 	others := slices.DeleteFunc(slices.Clone(template.Spec.Volumes), func(volume v1.Volume) bool { return claimed[volume.Name] })
-	template.Spec.Volumes = append(volumes, others...)
+	template.Spec.Volumes = slices.Concat(volumes, others)
 	template.Spec.Hostname, template.Spec.Subdomain = "", ""
 	return &template
 }

@@ -62,11 +62,12 @@ type draft struct {
 }
 
 func (s selection[T]) withBody(w *sim.World, call Call, store func(*sim.World, Call, draft) (model.Outcome, error)) (model.Outcome, error) {
-	written, err := readBody(call, s.view.kind, s.view.empty())
+	written := s.view.empty()
+	notices, err := readBody(call, s.view.kind, written)
 	if err != nil {
 		return model.Outcome{}, err
 	}
-	return store(w, call, written)
+	return store(w, call, draft{written, notices})
 }
 
 // place checks that an object belongs at the address that it was sent to.

@@ -133,9 +133,10 @@ func (p *podWork) hasCredentials(image machine.Image) bool {
 			Auths map[string]json.RawMessage `json:"auths"`
 		}
 		// A secret that cannot be read holds no entries.
-		if secret.Type == v1.SecretTypeDockercfg {
+		switch secret.Type {
+		case v1.SecretTypeDockercfg:
 			_ = json.Unmarshal(secret.Data[v1.DockerConfigKey], &config.Auths)
-		} else if secret.Type == v1.SecretTypeDockerConfigJson {
+		case v1.SecretTypeDockerConfigJson:
 			_ = json.Unmarshal(secret.Data[v1.DockerConfigJsonKey], &config)
 		}
 		for server := range config.Auths {

@@ -86,7 +86,7 @@ func (p *process) run(ctx context.Context, job Job, limits Limits, endTurn func(
 		case <-ctx.Done():
 			return Result{}, context.Cause(ctx)
 		case <-p.ended:
-			return p.abruptEnd()
+			return Result{}, p.abruptEnd()
 		case <-poll.C:
 			// The child watches its own heap, but cannot while it fills one huge allocation.
 			if residentMemory(p.command.Process.Pid) > 2*limits.Memory {
@@ -96,13 +96,13 @@ func (p *process) run(ctx context.Context, job Job, limits Limits, endTurn func(
 	}
 }
 
-func (p *process) abruptEnd() (Result, error) {
+func (p *process) abruptEnd() error {
 	switch state := p.command.ProcessState; state.ExitCode() {
 	case exitMemory:
-		return Result{}, ErrMemory
+		return ErrMemory
 	case exitCPU:
-		return Result{}, ErrCPU
+		return ErrCPU
 	default:
-		return Result{}, fmt.Errorf("kubectl ended abruptly (%s)", state)
+		return fmt.Errorf("kubectl ended abruptly (%s)", state)
 	}
 }

@@ -154,6 +154,6 @@ func TestTheShellCannotStopOrStarveTheServer(t *testing.T) {
 	} {
 		y.fails(line, cause)
 	}
-	assert.ErrorContains(t, y.Type(strings.Repeat("x", 5<<20)), "4 MiB")
+	require.ErrorContains(t, y.Type(strings.Repeat("x", 5<<20)), "4 MiB")
 	assert.Equal(t, "still here\n", y.says("echo still here"))
 }

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,6 +36,9 @@ func alias(c call) error {
 }
 
 func unset(c call) error {
+	if len(c.args) == 0 {
+		return errNoOperand
+	}
 	for _, name := range c.args {
 		delete(c.variables, name)
 	}
@@ -42,6 +46,9 @@ func unset(c call) error {
 }
 
 func leaveLoop(c call) error {
+	if len(c.args) > 0 {
+		return errors.New("it leaves one loop only")
+	}
 	c.breaking = true
 	return nil
 }
@@ -88,7 +95,7 @@ func watch(c call) error {
 		return err
 	}
 	if _, onScreen := c.out.(*screen); !onScreen {
-		return fmt.Errorf("it draws on the screen, so its output cannot go elsewhere; to filter it, quote the whole command")
+		return errors.New("it draws on the screen, so its output cannot go elsewhere; to filter it, quote the whole command")
 	}
 	c.send(Event{Type: Waiting})
 	period := max(time.Duration(min(*seconds, longestCommand.Seconds())*float64(time.Second)), shortestWatchPeriod)

@@ -107,11 +107,12 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	for _, pod := range pods {
 		card.Pods = append(card.Pods, s.pod(pod, density))
 	}
-	if card.Off {
+	switch {
+	case card.Off:
 		card.PowerOn, card.Silence = cureCommand(s.faults[ref][poweredOff]), s.words.Say("node.silentNow")
-	} else if card.Kubelet.Stopped {
+	case card.Kubelet.Stopped:
 		card.Silence = s.words.Say("node.kubeletStopped")
-	} else if machine.Powered && !machine.KubeletUp {
+	case machine.Powered && !machine.KubeletUp:
 		card.Silence = s.words.Say("node.booting")
 	}
 	if node == nil {
