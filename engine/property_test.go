@@ -38,6 +38,9 @@ func anyOf(t *rapid.T, c *engine.Cluster, kind string) string {
 			model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
 			model.StatefulSetController, model.DaemonSetController, model.JobController, model.CronJobController, model.TTLController)
 	}
+	if kind == model.Registry.Kind {
+		return model.Registry.String()
+	}
 	var targets []string
 	for _, object := range c.List(kind, "") {
 		targets = append(targets, model.RefOf(object).String())
@@ -120,6 +123,7 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 	},
 	"a Job's counts never fall, and its end is final":                      jobsOnlyAdvance,
 	"an ordered StatefulSet creates a Pod only when those below are ready": ordinalsComeInTurn,
+	"nothing runs in a Pod that its kubelet has ended":                     nothingRunsOnceEnded,
 	"versions only rise": func(c *engine.Cluster, step *model.Step, last uint64) bool {
 		for _, change := range step.Changes {
 			if change.After != nil {
@@ -187,6 +191,7 @@ func snapshot(c *engine.Cluster) string {
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
 		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
 		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])
+		state = append(state, c.Progress(pod), c.Pressure(pod.Spec.NodeName))
 	}
 	encoded, err := json.Marshal(state)
 	if err != nil {
