@@ -67,6 +67,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
+	randomKubeletPod, randomKubeletPod, randomConfigMap,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)

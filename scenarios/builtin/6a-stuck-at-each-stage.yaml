@@ -79,5 +79,4 @@ files:
       COLOR: blue
 commands:
 - {at: 0s, fault: break-cni, target: node/node-2}
-- {at: 1s, file: pods.yaml}
-start: 0s
+- {at: 0s, file: pods.yaml}

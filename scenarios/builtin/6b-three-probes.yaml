@@ -47,5 +47,4 @@ files:
           exec: {command: [test, -e, /tmp/up]}
           periodSeconds: 5
 commands:
-- {at: 1s, file: pods.yaml}
-start: 0s
+- {at: 0s, file: pods.yaml}

@@ -41,5 +41,4 @@ files:
       - name: shared
         emptyDir: {}
 commands:
-- {at: 1s, file: pod.yaml}
-start: 0s
+- {at: 0s, file: pod.yaml}
