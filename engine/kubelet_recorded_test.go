@@ -67,7 +67,7 @@ func likeRecorded(t *testing.T, manifest string) *v1.Pod {
 				c.Command = []string{"sh", "-c", "exec " + strings.Join(c.Command, " ")}
 			}
 			if last := &c.Command[len(c.Command)-1]; strings.Contains(*last, "/www") {
-				*last = "mkdir -p /www; echo hello >/www/index.html; " + *last
+				*last = "mkdir -p /www; echo hello >/www/index.html; " + strings.ReplaceAll(*last, "httpd -h /www;", "httpd -f -h /www &")
 			}
 		}
 	}
