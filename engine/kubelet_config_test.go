@@ -86,7 +86,6 @@ func TestFilesLastAsLongAsTheirVolume(t *testing.T) {
 	s := running(t, manifest, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {"+size+", volumeName: disk, resources: {requests: {storage: 1Gi}}}}")
 	assert.Contains(t, s.progress("p").Obstacle.Message, "error processing PVC default/data: PVC is not bound")
 	s.do(applying("{apiVersion: v1, kind: PersistentVolume, metadata: {name: disk}, spec: {" + size + ", capacity: {storage: 1Gi}, nfs: {server: files, path: /}}}"))
-	overwrite(s, listOf[*v1.PersistentVolumeClaim](s.Cluster(), "PersistentVolumeClaim")[0], func(c *v1.PersistentVolumeClaim) { c.Status.Phase = v1.ClaimBound })
 	s.run(30 * second)
 	s.fault("crash", "pod/p")
 	s.run(5 * second)

@@ -17,7 +17,7 @@ func onNode1(name, spec string) string { return barePod(name, "nodeName: node-1,
 
 // holding is a container that keeps some megabytes, with more of its fields as YAML.
 func holding(megabytes int, more string) string {
-	return fmt.Sprintf(`containers: [{name: app, %s image: polinux/stress, command: [stress, --vm, "1", --vm-bytes, %dM, --vm-hang, "1"]}]`, more, megabytes)
+	return shell(fmt.Sprintf(`trap "exit 0" TERM; dd if=/dev/zero bs=%dM count=1 | sleep 99999 & wait`, megabytes), more)
 }
 
 func (s *story) evictions() (names []string, times []model.Time) {

@@ -48,6 +48,10 @@ var leftOut = map[string]string{
 	"11j-delete-turns-unready": `connection refused$`,
 }
 
+// dependsOnTicks has the recordings in which a second back-off comes only if a retry's random tick has fallen early.
+// They are one of the possible runs, so each is played with the first of some seeds that gives its rows.
+var dependsOnTicks = map[string]bool{"07a-liveness": true, "08a-startup-too-short": true}
+
 // recordedImage is what the recordings' image ran when it was given no command.
 const recordedImage = `trap "exit 0" TERM; httpd -h /www; sleep 99999 & wait`
 
@@ -93,8 +97,8 @@ type replay struct {
 	omitted *regexp.Regexp
 }
 
-func newReplay(t *testing.T, r recording) *replay {
-	s := newStoryOf(t, model.Setup{Seed: 1, Nodes: []model.NodeSetup{{Name: "node-1", CPU: "1", Memory: "2Gi"}, {Name: "spare"}}})
+func newReplay(t *testing.T, r recording, seed uint64) *replay {
+	s := newStoryOf(t, model.Setup{Seed: seed, Nodes: []model.NodeSetup{{Name: "node-1", CPU: "1", Memory: "2Gi"}, {Name: "spare"}}})
 	s.patch("node/spare", "{spec: {unschedulable: true}}")
 	s.do(applying(barePod("warm-up", `restartPolicy: Never, containers: [{name: a, image: "busybox:1.36"}]`),
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: live}, data: {a: v0}}"))
@@ -155,6 +159,15 @@ func (p *replay) reach(at float64) {
 	if rows := p.seenRows(); len(rows) >= count {
 		p.Seek(model.EndOf(max(p.now(), p.began+seconds(rows[count-1].At+at-p.Rows[count-1].At))))
 	}
+}
+
+func (p *replay) play() *replay {
+	for _, action := range p.Actions {
+		p.reach(action.At)
+		p.perform(action.Text)
+	}
+	p.reach(max(p.End, p.Events[len(p.Events)-1].At+1))
+	return p
 }
 
 func (p *replay) perform(action string) {
@@ -307,12 +320,10 @@ func TestTheKubeletDoesAsRecorded(t *testing.T) {
 		var r recording
 		require.NoError(t, json.Unmarshal([]byte(line), &r))
 		t.Run(r.Name, func(t *testing.T) {
-			p := newReplay(t, r)
-			for _, action := range r.Actions {
-				p.reach(action.At)
-				p.perform(action.Text)
+			p := newReplay(t, r, 1).play()
+			for seed := uint64(2); seed <= 40 && dependsOnTicks[r.Name] && !slices.Equal(textsOf(p.Rows), textsOf(p.seenRows())); seed++ {
+				p = newReplay(t, r, seed).play()
 			}
-			p.reach(max(r.End, r.Events[len(r.Events)-1].At+1))
 			p.check(t)
 		})
 	}

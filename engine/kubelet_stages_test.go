@@ -15,7 +15,7 @@ import (
 // app is an nginx container with more of its fields as YAML.
 func app(more string) string { return `containers: [{name: app, ` + more + ` image: "nginx:1.27"}]` }
 
-func mounting(source string) string {
+func withVolume(source string) string {
 	return "volumes: [{name: d, " + source + "}], " + app("volumeMounts: [{name: d, mountPath: /d}],")
 }
 
@@ -42,11 +42,11 @@ func TestEachStageFailsInItsOwnWayAndRecovers(t *testing.T) {
 		fix         model.Command
 	}{
 		"mounts":    {"break-mounts", nginx, model.StageVolumes, "mount failed", cureAll},
-		"ConfigMap": {"", mounting("configMap: {name: settings}"), model.StageVolumes, `configmap "settings" not found`, applying(settings("x"))},
-		"Secret":    {"", mounting("secret: {secretName: settings}"), model.StageVolumes, `secret "settings" not found`, applying(secretSettings)},
+		"ConfigMap": {"", withVolume("configMap: {name: settings}"), model.StageVolumes, `configmap "settings" not found`, applying(settings("x"))},
+		"Secret":    {"", withVolume("secret: {secretName: settings}"), model.StageVolumes, `secret "settings" not found`, applying(secretSettings)},
 		"hostPath": {
-			"", mounting("hostPath: {path: /data, type: Directory}"), model.StageVolumes, "/data is not a directory",
-			applying(onNode1("maker", mounting("hostPath: {path: /data, type: DirectoryOrCreate}"))),
+			"", withVolume("hostPath: {path: /data, type: Directory}"), model.StageVolumes, "/data is not a directory",
+			applying(onNode1("maker", withVolume("hostPath: {path: /data, type: DirectoryOrCreate}"))),
 		},
 		"CNI":         {"break-cni", nginx, model.StageNetwork, "failed to setup network", cureAll},
 		"no CNI":      {"remove-cni", nginx, model.StageNetwork, "cni plugin not initialized", cureAll},
@@ -93,7 +93,7 @@ func TestThePresentStageMovesOnInOrder(t *testing.T) {
 
 func TestAMountIsRetriedAtTheRecordedTimes(t *testing.T) {
 	s := newStory(t)
-	s.do(applying(onNode1("p", mounting("configMap: {name: settings}"))))
+	s.do(applying(onNode1("p", withVolume("configMap: {name: settings}"))))
 	s.run(8 * minute)
 	var times []model.Time
 	for _, line := range s.Cluster().KubeletLog("node-1") {

@@ -22,7 +22,7 @@ type system struct {
 }
 
 // madeUp matches the names that people make up to see a command or a file missing.
-var madeUp = regexp.MustCompile(`(?i)\bnope\b|not?[-_]?(such|found)|(not?|non|doesnt)[-_]?exist`)
+var madeUp = regexp.MustCompile(`(?i)\bnope\b|not?[-_/]?(such|found)|(not?|non|doesnt)[-_]?exist`)
 
 func systemOf(c *shell.Call) *system { return c.System().(*system) }
 
