@@ -184,3 +184,17 @@ func TestAKillLosesWhatIsBuffered(t *testing.T) {
 	assert.Equal(t, model.Container{Name: "a", Restarts: 1, Lost: buffered}, b.facts(0))
 	assert.Contains(t, b.log("a"), "Shutdown complete")
 }
+
+func TestAnAssumedCheckWaitsForASlowStart(t *testing.T) {
+	b, done := newBench(t), sim.Work{Key: podKey}
+	machine.Afflict(b.w, podKey, "a", machine.StartsSlowly)
+	b.start("example.test/app", machine.Launch{Name: "a"})
+	machine.Exec(b.w, b.container("a"), []string{"healthcheck"}, done)
+	b.run(machine.SlowStart - model.Second)
+	_, ended := machine.TakeExec(b.w, done)
+	assert.False(t, ended)
+	b.run(2 * model.Second)
+	result, ended := machine.TakeExec(b.w, done)
+	assert.True(t, ended)
+	assert.Zero(t, result.ExitCode)
+}

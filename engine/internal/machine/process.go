@@ -68,7 +68,7 @@ func (c Container) run(w *sim.World, prepare func(*shell.Turn)) {
 		prepare(turn)
 	}
 	busy := !r.ended && turn.Run()
-	r.box, r.paid = turn.Box, max(r.paid, w.Now()-credit)+model.Time(turn.Work/workPerMillisecond)
+	r.box, r.paid = turn.Box, min(max(r.paid, w.Now()-credit)+model.Time(turn.Work/workPerMillisecond), w.Now()+slowestSpin)
 	if s.exit != nil {
 		r.ended, r.code, r.portTaken = true, int32(s.exit.Code), s.portTaken
 	}
@@ -78,6 +78,11 @@ func (c Container) run(w *sim.World, prepare func(*shell.Turn)) {
 	if watching := busy || r.box.WatchesFiles(); watching != r.watching {
 		r.watching = watching
 		c.watchFiles(w, watching)
+	}
+	for _, name := range c.jobs {
+		if jobs.At(w, name).held && !c.hangs(w) {
+			endJob(w, name, 0)
+		}
 	}
 	c = containers.At(w, c.id)
 	due := r.plan(w, c)

@@ -17,6 +17,8 @@ type job struct {
 	container string
 	// merged sends stderr to stdout.
 	merged, stdin, attached bool
+	// held is set if it ends as soon as the container no longer hangs.
+	held bool
 	// done is the kubelet's work to arm at the end.
 	done *sim.Work
 }

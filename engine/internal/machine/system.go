@@ -128,6 +128,10 @@ func (s *system) Exited(exit shell.Exit) {
 		s.exit = &exit
 	// A health tool that is not modelled would get no answer from a process that does not run.
 	case exit.Guessed && !isSession(exit.Job) && s.hangs(s.w):
+		if j, found := jobs.Get(s.w, exit.Job); found {
+			j.held = true
+			jobs.Set(s.w, exit.Job, j)
+		}
 	default:
 		endJob(s.w, exit.Job, int32(exit.Code))
 	}

@@ -82,14 +82,14 @@ func (t *Turn) Start(job Job) bool {
 	return true
 }
 
-// Run lets every process go on until all have to wait. It reports whether they ran out of WorkPerTurn instead.
+// Run lets every process go on until all have to wait. It reports whether they ran out of workPerTurn instead.
 func (t *Turn) Run() (busy bool) {
 	const slice = 50
-	for t.changed = true; t.changed && !busy; busy = t.Work >= WorkPerTurn {
+	for t.changed = true; t.changed && !busy; busy = t.Work >= workPerTurn {
 		t.changed = false
 		// Processes come and go meanwhile, and none may lose its turn by that.
 		for _, p := range slices.Clone(t.processes) {
-			for i := 0; i < slice && (i == 0 || t.Work < WorkPerTurn) && t.step(p); i++ {
+			for i := 0; i < slice && (i == 0 || t.Work < workPerTurn) && t.step(p); i++ {
 				t.changed = true
 			}
 		}

@@ -72,7 +72,7 @@ var bigRepeat = regexp.MustCompile(`\{\d*,?\d{3,}|\{\d{3,}|\}\)+\{`)
 // regexp compiles an expression that will be used on so many bytes.
 func (t *Turn) regexp(expression string, bytes int) (*regexp.Regexp, error) {
 	cost := (len(expression) + 100*strings.Count(expression, "{")) * (bytes + 64) / (4 * bytesPerWork)
-	if cost <= 20*WorkPerTurn && !bigRepeat.MatchString(expression) {
+	if cost <= 20*workPerTurn && !bigRepeat.MatchString(expression) {
 		t.Work += 8 + cost
 		if compiled, err := regexp.Compile(expression); err == nil {
 			return compiled, nil

@@ -131,7 +131,7 @@ func list(c *Call) int {
 	for _, name := range names {
 		f, err := c.stat(name)
 		switch c.report(err, "%s", name); {
-		case c.turn.Work > 4*WorkPerTurn:
+		case c.turn.Work > 4*workPerTurn:
 			return c.Unsure()
 		case err != nil:
 		case !f.Directory || options["d"] != "":
@@ -194,7 +194,7 @@ func copyFiles(c *Call) int {
 func (c *Call) copyTree(from, to string) error {
 	f, err := c.stat(from)
 	switch {
-	case c.turn.Work > 4*WorkPerTurn:
+	case c.turn.Work > 4*workPerTurn:
 		c.Unsure()
 		return ErrUnknown
 	case err != nil:

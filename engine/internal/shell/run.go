@@ -45,7 +45,7 @@ func (t *Turn) step(p *process) bool {
 
 // fail deals with an error of the shell itself. What is merely not modelled is a guess, and the script goes on.
 func (t *Turn) fail(p *process, err error, at place) {
-	p.captures, p.temporary = nil, nil
+	p.captures, p.temporary, p.stages, p.piped = nil, nil, nil, stream{}
 	if what, is := errors.AsType[unmodelled](err); is {
 		t.system.Assume(p.job, string(what))
 		if p.status, p.guessed = 0, true; p.last && at.last {

@@ -17,8 +17,8 @@ const (
 	mostProcesses = 64
 	mostFrames    = 100
 	mostVariables = 256
-	// WorkPerTurn is counted in instructions, and in bytesPerWork of text.
-	WorkPerTurn  = 5000
+	// workPerTurn is counted in instructions, and in bytesPerWork of text.
+	workPerTurn  = 5000
 	bytesPerWork = 64
 )
 

@@ -126,8 +126,8 @@ var dateLayouts = map[byte]string{
 
 var dateDirective = regexp.MustCompile(`%3?.`)
 
-// Date writes a time by a format of date's.
-func Date(at model.Time, format string) string {
+// formatDate writes a time by a format of date's.
+func formatDate(at model.Time, format string) string {
 	stamp := at.Stamp()
 	return dateDirective.ReplaceAllStringFunc(format, func(found string) string {
 		switch found {
@@ -156,7 +156,7 @@ func date(c *Call) int {
 			return c.Unsure()
 		}
 	}
-	return c.Print(Date(c.turn.system.Now(), format) + "\n")
+	return c.Print(formatDate(c.turn.system.Now(), format) + "\n")
 }
 
 // run has the process go on as another command.
@@ -208,7 +208,7 @@ func printEnv(c *Call) int {
 	}
 	status := 0
 	for _, name := range c.Args {
-		if v := c.turn.lookUp(c.process, name); v.exported && v.values != nil && c.turn.Work < 2*WorkPerTurn {
+		if v := c.turn.lookUp(c.process, name); v.exported && v.values != nil && c.turn.Work < 2*workPerTurn {
 			c.Print(first(v.values) + "\n")
 		} else {
 			status = 1
