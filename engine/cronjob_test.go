@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/kubestep/kubestep/engine/model"
@@ -82,6 +83,21 @@ func TestAResumedCronJobCatchesUp(t *testing.T) {
 	s.patch("cronjob/tick", "{spec: {suspend: false}}")
 	s.runTo(21 * minute)
 	assert.Equal(t, []string{"09:15@09:17", "09:20@09:20"}, s.runs())
+}
+
+func TestAheadSeesTheTimersOfCronJobsAndFinishedJobs(t *testing.T) {
+	for manifest, want := range map[string]string{
+		cronJobOf("*/5 * * * *", "", "true"):                    "cronjob.prune",
+		jobOf("ttlSecondsAfterFinished: 900,", "Never", "true"): "ttl-after-finished.delete",
+	} {
+		s := newStory(t)
+		s.do(applying(manifest))
+		for s.lastSaid() != want {
+			next := s.Ahead()
+			require.NotNil(t, next, "after %s", s.lastSaid())
+			s.Seek(next.At)
+		}
+	}
 }
 
 func TestSchedulesOfOtherForms(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -23,6 +24,7 @@ type Details struct {
 	Status     *Badge
 	About      string
 	Alerts     []words.Sentence
+	Picture    *Picture
 	Facts      []Fact
 
 	ActionsTitle string
@@ -99,6 +101,16 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.nodeDetails(&d, object)
 	case *appsv1.Deployment:
 		s.deploymentDetails(&d, object)
+	case *appsv1.StatefulSet:
+		s.statefulSetDetails(&d, object)
+	case *appsv1.DaemonSet:
+		s.daemonSetDetails(&d, object)
+	case *batchv1.Job:
+		s.jobDetails(&d, object)
+	case *batchv1.CronJob:
+		s.cronJobDetails(&d, object)
+	case *appsv1.ControllerRevision:
+		s.fact(&d, "revision", number(object.Revision))
 	case *appsv1.ReplicaSet:
 		d.Replicas = number(*object.Spec.Replicas)
 		s.fact(&d, "image", imagesOf(&object.Spec.Template.Spec))
@@ -201,32 +213,29 @@ func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
 		strategy += fmt.Sprintf(" +%s −%s", limits.MaxSurge, limits.MaxUnavailable)
 	}
 	s.fact(d, "strategy", strategy)
-	s.fact(d, "revision", deployment.Annotations[revisionAnnotation])
 	s.fact(d, "status", s.words.Say("fact.counts", "updated", number(status.UpdatedReplicas), "available", number(status.AvailableReplicas)))
 	for _, condition := range status.Conditions {
 		d.Facts = append(d.Facts, Fact{Label: string(condition.Type), Value: string(condition.Status) + " " + condition.Reason})
 	}
-	for _, container := range deployment.Spec.Template.Spec.Containers {
-		d.Images = append(d.Images, s.imageForm(deployment, container))
-	}
+	s.rolloutDetails(d, deployment, &deployment.Spec.Template)
 }
 
 var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d{1,2})?(-.*)?$`)
 
-// imageForm suggests the next version, the versions that the Deployment has had, and a tag that does not exist.
-func (s *Scene) imageForm(deployment *appsv1.Deployment, container v1.Container) ImageForm {
+// imageForm suggests the next version, the versions that the owner has had, and a tag that does not exist.
+func (s *Scene) imageForm(owner model.Object, history []revision, container v1.Container) ImageForm {
 	form := ImageForm{Label: s.words.Say("details.image", "container", container.Name), Container: container.Name, Image: container.Image}
 	suggest := func(image, tip string, tone Tone) {
 		if image != container.Image && !slices.ContainsFunc(form.Suggestions, func(a Action) bool { return a.Label == image }) {
 			patch := fmt.Appendf(nil, `{"spec":{"template":{"spec":{"containers":[{"name":%s,"image":%s}]}}}}`, asJSON(container.Name), asJSON(image))
-			command := asJSON(model.Command{Target: model.RefOf(deployment).String(), Patch: patch})
+			command := asJSON(model.Command{Target: model.RefOf(owner).String(), Patch: patch})
 			form.Suggestions = append(form.Suggestions, Action{Label: image, Tip: s.words.Say(tip), Command: command, Tone: tone})
 		}
 	}
 	var versions []string
-	for _, set := range slices.Backward(s.sets) {
-		for _, earlier := range set.Spec.Template.Spec.Containers {
-			if controllerOf(set) == deployment.UID && earlier.Name == container.Name && lastVersionPart.MatchString(earlier.Image) {
+	for _, past := range history {
+		for _, earlier := range past.template.Spec.Containers {
+			if earlier.Name == container.Name && lastVersionPart.MatchString(earlier.Image) {
 				versions = append(versions, earlier.Image)
 			}
 		}

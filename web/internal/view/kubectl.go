@@ -13,13 +13,17 @@ import (
 )
 
 var (
-	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	scalePatch = regexp.MustCompile(`^\{"spec":\{"replicas":(\d+)\}\}$`)
-	imagePatch = regexp.MustCompile(`^\{"spec":\{"template":\{"spec":\{"containers":\[\{"image":"([\w./:@-]+)","name":"([\w-]+)"\}\]\}\}\}\}$`)
+	plainWord    = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	scalePatch   = regexp.MustCompile(`^\{"spec":\{"replicas":(\d+)\}\}$`)
+	restartPatch = regexp.MustCompile(`^\{"spec":\{"template":\{"metadata":\{"annotations":\{"` + restartAnnotation + `":"[^"]*"\}{5}$`)
+	imagePatch   = regexp.MustCompile(`^\{"spec":\{"template":\{"spec":\{"containers":\[\{"image":"([\w./:@-]+)","name":"([\w-]+)"\}\]\}\}\}\}$`)
 )
 
 // kubectlFor is the command line that does the same on a real cluster, or "" for a fault or for what kubectl itself has sent.
 func kubectlFor(command model.Command) string {
+	if len(command.Apply) == 1 && command.File == "" && manualJobLine(command.Apply[0]) != "" {
+		return manualJobLine(command.Apply[0])
+	}
 	if len(command.Apply) > 0 {
 		return "kubectl apply -f " + cmp.Or(command.File, "-")
 	}
@@ -45,6 +49,12 @@ func kubectlFor(command model.Command) string {
 	}
 	if found := imagePatch.FindStringSubmatch(patch); found != nil {
 		return fmt.Sprintf("kubectl set image %s %s=%s", object, found[2], found[1])
+	}
+	if restartPatch.MatchString(patch) {
+		return "kubectl rollout restart " + object
+	}
+	if strings.HasPrefix(patch, `{"spec":{"template":{"$patch":"replace",`) {
+		return "kubectl rollout undo " + object
 	}
 	return fmt.Sprintf("kubectl patch %s -p %s", object, shellWord(patch))
 }

@@ -49,7 +49,7 @@ func (s *Scene) invitation() Narration {
 			"wanted", number(upcoming.replicas), "image", upcoming.image)
 	case len(s.cluster.Upcoming()) > 0:
 		narration.Sentence = s.words.Rich("say.scripted")
-	case len(s.podsByNode)+len(s.sets) == 0:
+	case len(s.podsByNode)+len(s.sets)+len(s.pictured) == 0:
 		narration.Sentence = s.words.Rich("say.empty")
 	case s.AtRest:
 		narration.Who, narration.Sentence = s.words.Say("say.resting"), s.words.Rich("say.rest")

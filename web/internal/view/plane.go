@@ -18,7 +18,7 @@ type Controllers struct {
 	Actors    []Actor
 }
 
-// Workload is a Deployment with its ReplicaSets, or a ReplicaSet that stands alone.
+// Workload is a Deployment with its ReplicaSets, a ReplicaSet that stands alone, or a kind that has a Picture.
 type Workload struct {
 	ID, Target  string
 	Kind, Name  string
@@ -30,6 +30,7 @@ type Workload struct {
 	Timer       *Timer
 	Fewer, More string
 	Sets        []Set
+	Picture     *Picture
 	// Planned is set for one that the script is about to create.
 	Planned string
 }
@@ -47,21 +48,22 @@ type Set struct {
 }
 
 var (
-	controllers = []string{model.DeploymentController, model.ReplicaSetController, model.NodeLifecycle, model.TaintEviction, model.GarbageCollector}
+	controllers = []string{model.NodeLifecycle, model.TaintEviction, model.GarbageCollector}
 	// These have work so rarely that they show only then.
 	occasionalControllers = []string{
 		model.VolumeController, model.EphemeralVolumes, model.AttachDetach, model.DiskDriver, model.EndpointSlices,
-		model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection, model.QuotaController,
+		model.TTLController, model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection, model.QuotaController,
 	}
 )
 
 // Controllers works out the controller manager's card.
 func (s *Scene) Controllers() Controllers {
 	var card Controllers
-	for _, name := range slices.Concat(controllers, occasionalControllers) {
+	all, needed := s.workloadControllers()
+	for _, name := range slices.Concat(all, controllers, occasionalControllers) {
 		chip := s.actor(model.Actor{Name: name})
 		card.Lit = card.Lit || chip.Acting
-		if slices.Contains(controllers, name) || chip.Acting || chip.Stopped {
+		if needed[name] || slices.Contains(controllers, name) || chip.Acting || chip.Stopped {
 			card.Actors = append(card.Actors, chip)
 		}
 	}
@@ -82,6 +84,9 @@ func (s *Scene) Controllers() Controllers {
 			card.Workloads = append(card.Workloads, s.workload(set, *set.Spec.Replicas, []*appsv1.ReplicaSet{set}))
 		}
 	}
+	for _, object := range s.pictured {
+		card.Workloads = append(card.Workloads, s.picturedWorkload(object, cardTiles))
+	}
 	if planned := s.upcomingDeployment(); planned != nil {
 		card.Workloads = append(card.Workloads, Workload{
 			ID: "planned", Kind: "Deployment", Name: planned.name, Planned: s.words.Say("plane.upcoming"),
@@ -90,6 +95,18 @@ func (s *Scene) Controllers() Controllers {
 		})
 	}
 	return card
+}
+
+// workloadControllers lists the controllers of workloads, and says which have any. An empty cluster shows those of a Deployment.
+func (s *Scene) workloadControllers() (all []string, needed map[string]bool) {
+	usual := len(s.sets) > 0 || len(s.pictured) == 0 || len(s.cluster.List("Deployment", "")) > 0
+	all = []string{model.DeploymentController, model.ReplicaSetController}
+	needed = map[string]bool{model.DeploymentController: usual, model.ReplicaSetController: usual}
+	for _, entry := range pictured {
+		all, needed[entry.controller] = append(all, entry.controller), len(s.cluster.List(entry.kind, "")) > 0
+	}
+	needed[model.JobController] = needed[model.JobController] || needed[model.CronJobController]
+	return all, needed
 }
 
 func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.ReplicaSet) Workload {

@@ -52,7 +52,7 @@ var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.Contai
 func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	ref, summary := model.RefOf(pod), engine.Summarize(pod)
 	card := Pod{
-		ID: "pod-" + string(pod.UID), Target: ref.String(), Name: pod.Name, Colour: s.colours[controllerOf(pod)],
+		ID: "pod-" + string(pod.UID), Target: ref.String(), Name: pod.Name, Colour: s.colourOf(pod),
 		Density: density, Status: s.podStatus(pod, summary), Attention: s.attention[ref], Dead: s.isDead(pod),
 	}
 	if density == Dots {

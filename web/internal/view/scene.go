@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -47,11 +48,14 @@ type Scene struct {
 	podsByNode  map[string][]*v1.Pod
 	podsByOwner map[types.UID][]*v1.Pod
 	sets        []*appsv1.ReplicaSet
-	colours     map[types.UID]int
-	waits       map[model.Ref][]model.Wait
-	faults      map[model.Ref][]model.ActiveFault
-	queued      map[model.Actor]int
-	attention   map[model.Ref]Attention
+	jobs        []*batchv1.Job
+	// pictured are the workloads that are drawn as a Picture, apart from the Jobs of CronJobs.
+	pictured  []model.Object
+	colours   map[types.UID]int
+	waits     map[model.Ref][]model.Wait
+	faults    map[model.Ref][]model.ActiveFault
+	queued    map[model.Actor]int
+	attention map[model.Ref]Attention
 	// queue is the scheduler's, and promised holds those of its Pods that have room reserved or nominated, by node.
 	queue    []model.QueuedPod
 	promised map[string][]model.QueuedPod
@@ -76,9 +80,7 @@ func NewScene(language string, state State) *Scene {
 		s.podsByOwner[controllerOf(pod)] = append(s.podsByOwner[controllerOf(pod)], pod)
 	}
 	s.sets = byArrival[*appsv1.ReplicaSet](cluster, "ReplicaSet")
-	for i, set := range s.sets {
-		s.colours[set.UID] = 1 + i%versionColours
-	}
+	s.readWorkloads()
 	for _, wait := range cluster.Waits() {
 		s.waits[wait.Subject] = append(s.waits[wait.Subject], wait)
 	}

@@ -2,9 +2,11 @@ package view
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubestep/kubestep/engine"
@@ -74,7 +76,7 @@ func nominationOf(pod *v1.Pod) string {
 }
 
 func isBookkeeping(change model.Change) bool {
-	isWorkload := change.Ref.Kind == "Deployment" || change.Ref.Kind == "ReplicaSet"
+	isWorkload := slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob"}, change.Ref.Kind)
 	return isWorkload && change.Before != nil && change.After != nil && change.Before.GetGeneration() == change.After.GetGeneration()
 }
 
@@ -106,6 +108,21 @@ func headlines(object model.Object) []string {
 			"Ready: "+string(conditionOf(object, v1.PodReady)), "PodScheduled: "+string(conditionOf(object, v1.PodScheduled)))
 	case *appsv1.ReplicaSet:
 		return append(lines, "replicas: "+number(*object.Spec.Replicas), "image: "+imagesOf(&object.Spec.Template.Spec))
+	case *appsv1.StatefulSet:
+		return append(lines, "replicas: "+number(*object.Spec.Replicas), "image: "+imagesOf(&object.Spec.Template.Spec), "ready: "+number(object.Status.ReadyReplicas))
+	case *appsv1.DaemonSet:
+		return append(lines, "image: "+imagesOf(&object.Spec.Template.Spec), "ready: "+number(object.Status.NumberReady))
+	case *appsv1.ControllerRevision:
+		return append(lines, "revision: "+number(object.Revision))
+	case *batchv1.CronJob:
+		return append(lines, "suspend: "+strconv.FormatBool(*object.Spec.Suspend), "schedule: "+object.Spec.Schedule)
+	case *batchv1.Job:
+		state, status := "", object.Status
+		if condition := jobState(object); condition != nil {
+			state = string(condition.Type)
+		}
+		return append(lines, "suspend: "+strconv.FormatBool(*object.Spec.Suspend), state,
+			"succeeded: "+number(status.Succeeded), "failed: "+number(status.Failed), "active: "+number(status.Active))
 	case *appsv1.Deployment:
 		progress := ""
 		for _, condition := range object.Status.Conditions {

@@ -41,7 +41,11 @@ func (r *round) keepSchedule() model.Time {
 	if !times.next(since).After(now) {
 		since = now
 	}
-	return model.TimeOf(times.next(since)) + lateness
+	next := times.next(since)
+	if r.status.LastScheduleTime == nil && since.Equal(r.cronJob.CreationTimestamp.Time) {
+		loop.TellWait(r.w, r.cronJob, next.String(), "notYet", "time", next.Format(clockTime))
+	}
+	return model.TimeOf(next) + lateness
 }
 
 // catchUp deals with the latest of the times since the last run. Any before it are lost.

@@ -134,6 +134,9 @@ func (l Loop[T]) Timer(w *sim.World, owner T, purpose string, due model.Time) {
 	if armed := w.Armed(work); due == 0 {
 		w.Cancel(work)
 	} else if armed == nil || armed.Due != due {
-		w.ArmShown(work, due, model.RefOf(owner), purpose)
+		// The step has to be kept even if it wrote nothing, or looking ahead would stop short of the timer.
+		ref := model.RefOf(owner)
+		w.Tell(model.Minor, ref, "workload.timer", "kind", ref.Kind, "name", ref.Name, "wait", sim.Number(due-w.Now()))
+		w.ArmShown(work, due, ref, purpose)
 	}
 }

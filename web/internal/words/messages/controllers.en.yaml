@@ -19,6 +19,7 @@ wait.ttl: "deleted in"
 
 workload.refused: "{kind} `{name}` lacks something that it wants, but the API server refuses to create it: {error}"
 workload.refused.note: "The controller tries again, and waits twice as long each time."
+workload.timer: "{kind} `{name}` has nothing to do now, so it sets a timer to look again in {wait:time}."
 revision.new: "No ControllerRevision of `{name}` has its present template, so it records one: revision {revision}."
 revision.reuse: "`{name}` has had this very template before, so that ControllerRevision is used again, as revision **{revision}**."
 revision.reuse.note: "An undo is only a change back to an old template. It rolls out like any other."
@@ -89,6 +90,8 @@ job.stray: "No Job is going to count `{pod:short}`, so its tracking finalizer is
 job.status: "It writes the status of Job `{name}`: {succeeded} of {wanted} done, {failed} failed."
 ttl-after-finished.delete: "Job `{name}` was to be kept for {ttl:time} after it finished. That is over, so it is **deleted**, with its Pods."
 
+cronjob.notYet: "`{name}` is not due until **{time}**, so it creates nothing and sets a timer."
+cronjob.notYet.note: "A CronJob never runs just because it was created. The cluster's clock began at 09:00 UTC."
 cronjob.create: "`{name}` is due at {time} and has no Job for that time, so it creates **{job}**."
 cronjob.create.note: "A CronJob only creates Jobs. The number in the name is the scheduled time in minutes, so no time can get two."
 cronjob.createLate: "`{name}` was due at {time} and has no Job for that time, so it creates **{job}**, late."

@@ -19,6 +19,7 @@ wait.ttl: "距删除"
 
 workload.refused: "{kind} `{name}` 还缺少它需要的对象，但 API 服务器拒绝创建：{error}"
 workload.refused.note: "控制器会重试，每次等待的时间翻倍。"
+workload.timer: "{kind} `{name}` 现在无事可做，于是设一个计时器，{wait:time}后再看。"
 revision.new: "`{name}` 的 ControllerRevision 都不是当前模板，于是记录一个新的：修订版本 {revision}。"
 revision.reuse: "`{name}` 以前用过完全相同的模板，于是沿用那个 ControllerRevision，编号改为 **{revision}**。"
 revision.reuse.note: "回滚只是把模板改回旧的样子，和其他变更一样逐步发布。"
@@ -83,6 +84,8 @@ job.stray: "不会再有 Job 清点 `{pod:short}`，于是移除它的跟踪 fin
 job.status: "写入 Job `{name}` 的状态：完成 {succeeded}/{wanted}，失败 {failed} 个。"
 ttl-after-finished.delete: "Job `{name}` 结束后应保留 {ttl:time}。时间已到，于是连同它的 Pod 一起 **删除**。"
 
+cronjob.notYet: "`{name}` 要到 **{time}** 才该运行，于是什么也不创建，只设一个计时器。"
+cronjob.notYet.note: "CronJob 不会因为刚被创建就运行。集群的时钟从 09:00 UTC 开始。"
 cronjob.create: "`{name}` 应在 {time} 运行，还没有对应的 Job，于是创建 **{job}**。"
 cronjob.create.note: "CronJob 只创建 Job。名字里的数字是以分钟计的计划时间，所以同一时间不会有两个。"
 cronjob.createLate: "`{name}` 本应在 {time} 运行，却没有对应的 Job，于是补建 **{job}**。"
