@@ -10,6 +10,7 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
 	"github.com/kubestep/kubestep/engine/internal/controller/diskdriver"
 	"github.com/kubestep/kubestep/engine/internal/controller/disruption"
+	"github.com/kubestep/kubestep/engine/internal/controller/endpointslice"
 	"github.com/kubestep/kubestep/engine/internal/controller/ephemeralvolume"
 	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
 	"github.com/kubestep/kubestep/engine/internal/controller/job"
@@ -54,6 +55,7 @@ var (
 		&ephemeralvolume.Actor,
 		&attachdetach.Actor,
 		&diskdriver.Actor,
+		&endpointslice.Actor,
 	}
 
 	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})

@@ -67,7 +67,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
-	randomKubeletPod, randomKubeletPod, randomConfigMap,
+	randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
@@ -141,6 +141,8 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 		return step.Why.Key != "" || !slices.ContainsFunc(step.Changes, func(c model.Change) bool { return c.Ref.Kind != "Event" && c.Ref.Kind != "Lease" })
 	},
 	"the queue holds each Pod that waits for the scheduler": queueIsWhole,
+	"a ReadWriteOnce disk is on one node at most":           disksAreOnOneNode,
+	"no two claims are bound to one volume":                 volumesHaveOneClaim,
 	"causes are earlier steps": func(_ *engine.Cluster, step *model.Step, _ uint64) bool {
 		return step.ID == 0 || !slices.ContainsFunc(step.Causes, func(cause int) bool { return cause < 1 || cause >= step.ID })
 	},
@@ -255,7 +257,7 @@ func TestRandomHistories(t *testing.T) {
 
 		give(model.Command{Cure: model.CureAll})
 		give(model.Command{Scheduler: &model.SchedulerSettings{}})
-		for _, name := range placedNames {
+		for _, name := range slices.Concat(placedNames, storagePods) {
 			give(model.Command{Delete: "pod/" + name})
 		}
 		give(applying("{apiVersion: v1, kind: Node, metadata: {name: spare}}"))
@@ -265,6 +267,8 @@ func TestRandomHistories(t *testing.T) {
 		windDown(s, give)
 		runChecked(t, s, 15*minute)
 		atRest(t, s)
+		storageAtRest(t, s)
+		endpointsAtRest(t, s)
 		workloadsAtRest(t, s)
 
 		end, state, steps := s.Bookmark(), snapshot(s.Cluster()), transcript(s.Steps())

@@ -76,4 +76,9 @@ func TestAnEvictedPodKeepsItsDiskOnASilentNode(t *testing.T) {
 	s.run(30 * minute)
 	assert.NotNil(t, s.pod("p").DeletionTimestamp)
 	assert.Equal(t, "0/1 ContainerCreating 0", row(s.pod("q")))
+
+	s.patch("node/node-1", "{spec: {taints: [{key: node.kubernetes.io/out-of-service, effect: NoExecute}]}}")
+	s.run(minute)
+	assert.Nil(t, s.pod("p"))
+	assert.True(t, isReady(s.pod("q")))
 }

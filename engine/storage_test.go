@@ -247,3 +247,38 @@ func TestAFileSystemGrowsOnlyWhereItIsMounted(t *testing.T) {
 	assert.Equal(t, "3Gi 3Gi", sizes())
 	assert.Empty(t, s.claim("data").Status.Conditions)
 }
+
+// signing is a Pod that adds its name to a file on the claim, and prints the file.
+func signing(name, claim, spec string) string {
+	return strings.Replace(mounting(name, claim, spec+"terminationGracePeriodSeconds: 1,"), "image: redis",
+		`image: busybox, command: [sh, -c, "hostname >> /data/names; cat /data/names; sleep 3600"]`, 1)
+}
+
+func (s *story) signatures(pod string) (names []string) {
+	log, _ := s.Cluster().Log(s.pod(pod), "c", false, 0)
+	for _, line := range log.Lines {
+		names = append(names, line.Text)
+	}
+	return names
+}
+
+func TestFilesLastAsLongAsTheirDisk(t *testing.T) {
+	s := running(t, claimNamed("data", ""), claimNamed("other", ""), signing("p", "data", "nodeSelector: {topology.kubernetes.io/zone: zone-a},"))
+	s.after(model.Command{Delete: "pod/p"})
+	s.after(applying("{apiVersion: v1, kind: Node, metadata: {name: twin, labels: {topology.kubernetes.io/zone: zone-a}}}"))
+	s.after(applying(signing("q", "data", "nodeName: twin,"), signing("apart", "other", "")))
+	assert.Equal(t, []string{"p", "q"}, s.signatures("q"))
+	assert.Equal(t, []string{"apart"}, s.signatures("apart"))
+
+	handle := s.claim("data").Spec.VolumeName
+	s.do(model.Command{Delete: "pod/q"})
+	s.after(model.Command{Delete: "pvc/data"})
+	s.after(applying(volumeNamed("v", "1Gi", "csi: {driver: disk.csi.kubestep, volumeHandle: "+handle+"}"), claimNamed("data", classless), signing("r", "data", "")))
+	assert.Equal(t, []string{"r"}, s.signatures("r"), "the policy was Delete")
+
+	for _, target := range []string{"pod/r", "pvc/data", "pv/v"} {
+		s.after(model.Command{Delete: target})
+	}
+	s.after(applying(volumeNamed("w", "1Gi", "csi: {driver: disk.csi.kubestep, volumeHandle: "+handle+"}"), claimNamed("data", classless), signing("s", "data", "")))
+	assert.Equal(t, []string{"r", "s"}, s.signatures("s"), "the policy was Retain")
+}

@@ -16,7 +16,8 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-var endpoints = storedWith(core, "endpoints", namespaced, rules[*v1.Endpoints]{
+// Endpoints are the older list of what is behind a Service.
+var Endpoints = define(core, "endpoints", namespaced, rules[*v1.Endpoints]{
 	defaults: func(e *v1.Endpoints) {
 		for _, subset := range e.Subsets {
 			for i := range subset.Ports {
@@ -90,7 +91,8 @@ func endpointsCell(e *v1.Endpoints) any {
 	return firstFew(first, total)
 }
 
-var endpointSlices = storedWith(discoveryv1.SchemeGroupVersion, "endpointslices", namespaced, rules[*discoveryv1.EndpointSlice]{
+// EndpointSlices list what is behind a Service.
+var EndpointSlices = define(discoveryv1.SchemeGroupVersion, "endpointslices", namespaced, rules[*discoveryv1.EndpointSlice]{
 	defaults: func(slice *discoveryv1.EndpointSlice) {
 		for i := range slice.Ports {
 			setDefault(&slice.Ports[i].Name, new(""))

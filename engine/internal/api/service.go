@@ -15,7 +15,7 @@ import (
 )
 
 // Services give a set of Pods one address.
-var Services = storedWith(core, "services", namespaced, rules[*v1.Service]{
+var Services = define(core, "services", namespaced, rules[*v1.Service]{
 	validName:      apivalidation.NameIsDNS1035Label,
 	defaults:       defaultService,
 	prepare:        prepareService,
