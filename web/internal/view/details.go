@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine"
@@ -116,8 +118,14 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.fact(&d, "image", imagesOf(&object.Spec.Template.Spec))
 		s.fact(&d, "revision", object.Annotations[revisionAnnotation])
 		s.fact(&d, "status", s.words.Say("fact.setCounts", "found", number(object.Status.Replicas), "ready", number(object.Status.ReadyReplicas)))
+	case *v1.PersistentVolumeClaim:
+		s.claimDetails(&d, object)
+	case *v1.PersistentVolume:
+		s.volumeDetails(&d, object)
+	case *storagev1.StorageClass:
+		s.classDetails(&d, object)
 	default:
-		d.About = s.words.Say("details.storedOnly")
+		d.About = cmp.Or(d.About, s.words.Say("details.storedOnly"))
 	}
 	if object.GetDeletionTimestamp() == nil {
 		remove := Action{Label: s.words.Say("details.delete"), Tip: s.words.Say("details.delete.tip"), Command: asJSON(model.Command{Delete: d.Target})}
@@ -182,6 +190,7 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 			d.ActionsNote = s.words.Say("details.noProbe")
 		}
 	}
+	s.claimFacts(d, pod)
 	s.fact(d, "qos", string(pod.Status.QOSClass))
 	s.fact(d, "ip", pod.Status.PodIP)
 	s.fact(d, "image", imagesOf(&pod.Spec))

@@ -45,6 +45,7 @@ type Pod struct {
 	Restarts    int
 	RestartsTip string
 	Faults      string
+	Disks       []Disk
 }
 
 var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.ContainersReady, v1.PodReady}
@@ -59,8 +60,8 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 		return card
 	}
 	card.Prefix, card.Suffix = words.SplitName(pod.Name)
-	card.Timer, card.Note, card.Restarts = s.timer(ref), s.podNote(pod), summary.Restarts
-	card.Image, card.IP = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP
+	card.Timer, card.Note, card.Restarts = cmp.Or(s.diskTimer(pod), s.timer(ref)), s.podNote(pod), summary.Restarts
+	card.Image, card.IP, card.Disks = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP, s.disks(pod)
 	card.RestartsTip = s.words.Say("pod.restarts.tip", "count", number(summary.Restarts))
 	var marks, faults []string
 	for i, gate := range gates {

@@ -97,7 +97,7 @@ func (o operation) done(w *sim.World, work sim.Work, subject model.Object, begin
 	}
 	if work.Purpose = o.name; w.Armed(work) == nil {
 		begin()
-		w.ArmShown(work, w.Now()+o.takes, model.RefOf(subject), "disk")
+		w.ArmShown(work, w.Now()+o.takes, model.RefOf(subject), "disk-"+o.name)
 	}
 	return false
 }
