@@ -82,3 +82,10 @@ func TestAnEvictedPodKeepsItsDiskOnASilentNode(t *testing.T) {
 	assert.Nil(t, s.pod("p"))
 	assert.True(t, isReady(s.pod("q")))
 }
+
+func TestAFailedAttachmentIsTriedAgainWhenItsNodeChanges(t *testing.T) {
+	s := running(t, volumeNamed("v", "1Gi", "csi: {driver: disk.x.io, volumeHandle: h1}, "+inZoneA), claimNamed("data", classless))
+	s.after(applying(mounting("p", "data", "nodeName: node-2,")))
+	s.after(model.Command{Target: "node/node-2", Patch: asJSON("{metadata: {labels: {topology.kubernetes.io/zone: zone-a}}}")})
+	assert.True(t, isReady(s.pod("p")))
+}

@@ -282,3 +282,18 @@ func TestFilesLastAsLongAsTheirDisk(t *testing.T) {
 	s.after(applying(volumeNamed("w", "1Gi", "csi: {driver: disk.csi.kubestep, volumeHandle: "+handle+"}"), claimNamed("data", classless), signing("s", "data", "")))
 	assert.Equal(t, []string{"r", "s"}, s.signatures("s"), "the policy was Retain")
 }
+
+func TestEachOrdinalWaitsOnceForItsVolume(t *testing.T) {
+	s := running(t, volumeNamed("disk-a", "1Gi", onHost), volumeNamed("disk-b", "1Gi", onHost), volumeNamed("disk-c", "1Gi", onHost))
+	s.do(model.Command{Delete: "sc/standard"})
+	s.after(applying(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web}, spec: {replicas: 3, selector: {matchLabels: {app: web}},
+		volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],
+		template: {metadata: {labels: {app: web}}, spec: {containers: [{name: c, image: redis, volumeMounts: [{name: data, mountPath: /data}]}]}}}}`))
+	for _, pod := range []string{"web-0", "web-1", "web-2"} {
+		assert.Equal(t, []string{"FailedScheduling", "Scheduled"}, s.reasons(pod)[:2])
+		assert.Len(t, s.cycles(pod), 2)
+	}
+	s.after(model.Command{Delete: "statefulset/web"})
+	s.after(model.Command{Delete: "pvc/data-web-2"})
+	assert.Equal(t, []string{"disk-a Bound data-web-0", "disk-b Bound data-web-1", "disk-c Released data-web-2"}, s.volumeRows())
+}

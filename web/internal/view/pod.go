@@ -45,7 +45,7 @@ type Pod struct {
 	Restarts    int
 	RestartsTip string
 	Faults      string
-	Disks       []Disk
+	Disks       []Claim
 }
 
 var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.ContainersReady, v1.PodReady}

@@ -14,8 +14,8 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// Disk is a claim, on a Pod that names it.
-type Disk struct {
+// Claim is drawn as a disk on each Pod that names it.
+type Claim struct {
 	Target, Tip string
 	Tone        Tone
 	Lit         bool
@@ -84,12 +84,12 @@ func placesOf(pv *v1.PersistentVolume) (places []string) {
 	return places
 }
 
-func (s *Scene) disks(pod *v1.Pod) (disks []Disk) {
+func (s *Scene) disks(pod *v1.Pod) (disks []Claim) {
 	const most = 3
 	refs := claimRefs(pod)
 	for _, ref := range refs[:min(len(refs), most)] {
 		summary, tone := s.claimSummary(ref)
-		disks = append(disks, Disk{Target: ref.String(), Tip: s.words.Say("claim.tip", "summary", summary), Tone: tone, Lit: s.attention[ref] == Lit})
+		disks = append(disks, Claim{Target: ref.String(), Tip: s.words.Say("claim.tip", "summary", summary), Tone: tone, Lit: s.attention[ref] == Lit})
 	}
 	return disks
 }

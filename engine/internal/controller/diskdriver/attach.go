@@ -25,7 +25,7 @@ func syncAttachment(w *sim.World, work sim.Work, a *storagev1.VolumeAttachment) 
 			tell(w, model.Major, a, "detached", values...)
 			hold(w, api.Attachments, a, attacherFinalizer, false)
 		}
-	case a.Status.Attached || a.Status.AttachError != nil:
+	case a.Status.Attached || a.Status.AttachError != nil && a.Status.AttachError.Message == obstacleTo(w, a):
 	case attaching.done(w, work, a, func() {
 		tell(w, model.Minor, a, "attaching", values...)
 		hold(w, api.Attachments, a, attacherFinalizer, true)

@@ -2,6 +2,7 @@
 package diskdriver
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,10 +37,8 @@ func watch(w *sim.World, change model.Change) {
 			w.Wake(self, keyOf(pv))
 		}
 	case "Node", "StorageClass":
-		if change.Before == nil {
-			for _, claim := range api.UnboundClaims(w) {
-				w.Wake(self, keyOf(claim))
-			}
+		if change.Before == nil || change.After != nil && !maps.Equal(change.Before.GetLabels(), change.After.GetLabels()) {
+			retry(w, change.Ref.Name)
 		}
 	case "Pod":
 		_, pod, _ := api.Pods.Changed(change)
@@ -48,6 +47,16 @@ func watch(w *sim.World, change model.Change) {
 				w.Wake(self, keyOf(claim))
 			}
 		}
+	}
+}
+
+// retry looks again at what may have failed for want of a class, or of a node in the right place.
+func retry(w *sim.World, name string) {
+	for _, claim := range api.UnboundClaims(w) {
+		w.Wake(self, keyOf(claim))
+	}
+	for _, attachment := range api.AttachmentsOn(w, name) {
+		w.Wake(self, keyOf(attachment))
 	}
 }
 

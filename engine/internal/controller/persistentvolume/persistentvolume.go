@@ -71,7 +71,7 @@ func watchVolume(w *sim.World, change model.Change) {
 func resync(w *sim.World) {
 	for _, claim := range api.UnboundClaims(w) {
 		if work := (sim.Work{Actor: self, Key: api.Key(claim), Purpose: "resync"}); w.Armed(work) == nil {
-			w.ArmShown(work, w.NextTick(resyncPeriod), model.RefOf(claim), "resync")
+			w.ArmShown(work, w.NextTick(resyncPeriod), model.RefOf(claim), "claim-resync")
 		}
 	}
 }

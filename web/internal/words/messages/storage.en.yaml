@@ -10,7 +10,7 @@ actor.attach-detach.tip: "Has each disk attached to the node whose Pods use it, 
 actor.disk-driver: "Disk driver"
 actor.disk-driver.chip: "CSI driver"
 actor.disk-driver.tip: "Makes, attaches, grows and deletes disks. On a real cluster it is an add-on, and runs in Pods."
-wait.resync: "next look"
+wait.claim-resync: "next look"
 wait.unmount: "forced off in"
 wait.volumes: "waits for a disk"
 

@@ -10,7 +10,7 @@ actor.attach-detach.tip: "让磁盘挂接到使用它的 Pod 所在的节点，�
 actor.disk-driver: "磁盘驱动"
 actor.disk-driver.chip: "CSI 驱动"
 actor.disk-driver.tip: "创建、挂接、扩容和删除磁盘。在真实集群里它是插件，以 Pod 的形式运行。"
-wait.resync: "下次检查"
+wait.claim-resync: "下次检查"
 wait.unmount: "距强制分离"
 wait.volumes: "等待磁盘"
 
