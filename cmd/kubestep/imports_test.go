@@ -30,9 +30,11 @@ func TestImportsPointOneWay(t *testing.T) {
 	layerOf := func(path string) int {
 		return slices.IndexFunc([]string{"./engine", "./scenarios", "./web", "./server", "./cmd"}, func(top string) bool { return strings.HasPrefix(path, top) })
 	}
+	// These define no actor: they are what the controllers share.
+	shared := []string{"controller/ownership", "controller/revision", "controller/workload"}
 	isActor := func(path string) bool {
 		name := strings.TrimPrefix(path, "./engine/internal/")
-		return name == "scheduler" || name == "kubelet" || strings.HasPrefix(name, "controller/") && name != "controller/ownership"
+		return name == "scheduler" || name == "kubelet" || strings.HasPrefix(name, "controller/") && !slices.Contains(shared, name)
 	}
 	impure := []string{"net", "net/http", "os", "sync", "sync/atomic", "math/rand", "math/rand/v2", "crypto/rand"}
 	var public []string
