@@ -265,7 +265,7 @@ func TestRandomHistories(t *testing.T) {
 			give(settingImage(name, goodImages[0]))
 		}
 		windDown(s, give)
-		runChecked(t, s, 15*minute)
+		runChecked(t, s, 20*minute) // a controller that was refused may back off for 1,000 s
 		atRest(t, s)
 		storageAtRest(t, s)
 		endpointsAtRest(t, s)
