@@ -74,7 +74,7 @@ func launch(driver *playwright.Playwright) (playwright.Browser, error) {
 	for name := range strings.Lines(os.Getenv("KUBESTEP_CHROMIUM") + "\n" + browserNames) {
 		if path, err := exec.LookPath(strings.TrimSpace(name)); err == nil {
 			return driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-				ExecutablePath: &path, Args: []string{"--disable-background-networking", "--disable-component-update", "--disable-sync"},
+				ExecutablePath: &path, Args: []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"},
 			})
 		}
 	}

@@ -194,3 +194,9 @@ func TestAFinishedJobIsDeletedAfterItsTimeToLive(t *testing.T) {
 	assert.InDelta(t, 100, (s.now() - finished).Duration().Seconds(), 0.1)
 	assert.Empty(t, s.pods())
 }
+
+func TestAJobOfAnUnknownImageIsAssumedToFinish(t *testing.T) {
+	s := running(t, `{apiVersion: batch/v1, kind: Job, metadata: {name: report}, spec: {template: {spec: {
+		restartPolicy: Never, containers: [{name: report, image: "example.test/report:1"}]}}}}`)
+	assert.Equal(t, map[string]int{"0/1 Completed 0": 1}, s.rows())
+}

@@ -7,12 +7,19 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/model"
 )
+
+// isTask reports whether the manifest expects a container to end by itself: a Job's does, and so does a command that is not always restarted.
+func (p *podWork) isTask(spec *v1.Container) bool {
+	owner := metav1.GetControllerOfNoCopy(p.pod)
+	return owner != nil && owner.Kind == "Job" || len(spec.Command) > 0 && p.pod.Spec.RestartPolicy != v1.RestartPolicyAlways
+}
 
 // launch works out what the runtime is told about the i-th container. Its error is a CreateContainerConfigError.
 func (p *podWork) launch(i int) (*machine.Launch, error) {
@@ -31,7 +38,7 @@ func (p *podWork) launch(i int) (*machine.Launch, error) {
 		MemoryLimit: p.limitOf(spec, v1.ResourceMemory),
 		MessagePath: spec.TerminationMessagePath, MessageFromLogs: spec.TerminationMessagePolicy == v1.TerminationMessageFallbackToLogsOnError,
 		Ports:    portsOf(spec),
-		Finishes: !p.isSidecar(i) && (p.isInit(i) || len(spec.Command) > 0 && p.pod.Spec.RestartPolicy != v1.RestartPolicyAlways),
+		Finishes: !p.isSidecar(i) && (p.isInit(i) || p.isTask(spec)),
 	}
 	if spec.ReadinessProbe != nil {
 		launch.Readiness = requestOf(spec, spec.ReadinessProbe)
