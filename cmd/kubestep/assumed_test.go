@@ -9,11 +9,11 @@ import (
 )
 
 func TestRunWarnsOnceOfEachGuess(t *testing.T) {
-	manifest := pod + "  - {name: b, image: example.com/app}\n  - {name: c, image: busybox, command: [sh, -c, 'touch x; exit 1']}\n"
+	manifest := pod + "  - {name: b, image: example.com/app}\n  - {name: c, image: busybox, command: [sh, -c, 'migrate up; exit 1']}\n"
 	_, warnings, err := kubestep(t, manifest, "run", "-f", "-")
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		`Warning: pod/p: "example.com/app" is not simulated, and is assumed to work`,
-		`Warning: pod/p: "touch" is not simulated, and is assumed to work`,
+		`Warning: pod/p: "migrate" is not simulated, and is assumed to work`,
 	}, strings.Split(strings.TrimSpace(warnings), "\n"))
 }
