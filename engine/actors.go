@@ -24,6 +24,7 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/controller/statefulset"
 	"github.com/kubestep/kubestep/engine/internal/controller/tainteviction"
 	"github.com/kubestep/kubestep/engine/internal/controller/ttl"
+	"github.com/kubestep/kubestep/engine/internal/drain"
 	"github.com/kubestep/kubestep/engine/internal/fault"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
@@ -58,7 +59,7 @@ var (
 		&endpointslice.Actor,
 	}
 
-	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, {Watch: fault.Watch}})
+	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, &drain.Actor, {Watch: fault.Watch}})
 )
 
 func actorNamed(name string) *sim.Actor {

@@ -31,16 +31,18 @@ type execution struct {
 func (e execution) run() (model.Outcome, error) {
 	command := *e.step.Command
 	verbs := []bool{
-		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Request != nil,
+		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Drain != "", command.Request != nil,
 		len(command.Resize) > 0, command.Scheduler != nil, command.Fault != "", command.Cure != "",
 		command.Exec != nil, command.Input != nil,
 	}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, request, resize, scheduler, exec, input, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, drain, request, resize, scheduler, exec, input, fault and cure")
 	}
 	switch {
 	case command.File != "" && len(command.Apply) == 0:
 		return model.Outcome{}, errors.New("only a command that applies objects can name a file")
+	case (command.Force || command.DeleteEmptyDirData) && command.Drain == "":
+		return model.Outcome{}, errors.New("only a drain takes force and deleteEmptyDirData")
 	case command.Fault != "":
 		return model.Outcome{}, fault.Inject(e.w, command, components)
 	case command.Cure != "":
@@ -57,6 +59,8 @@ func (e execution) run() (model.Outcome, error) {
 		return e.serve(*command.Request)
 	case command.Delete != "":
 		return e.delete(command)
+	case command.Drain != "":
+		return e.drain(command)
 	case len(command.Patch) > 0:
 		return e.patch(command)
 	}

@@ -67,7 +67,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
-	randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
+	randomDrain, randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
 		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
@@ -264,6 +264,7 @@ func TestRandomHistories(t *testing.T) {
 		for _, name := range []string{"web", "api"} {
 			give(settingImage(name, goodImages[0]))
 		}
+		uncordonAll(s, give)
 		windDown(s, give)
 		runChecked(t, s, 20*minute) // a controller that was refused may back off for 1,000 s
 		atRest(t, s)

@@ -2,12 +2,13 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Request, Resize, Scheduler, Exec, Input, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Drain, Request, Resize, Scheduler, Exec, Input, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -22,6 +23,12 @@ type Command struct {
 	GracePeriodSeconds *int64 `json:"gracePeriodSeconds,omitempty"`
 	// Cascade is "background" (the default), "foreground" or "orphan".
 	Cascade string `json:"cascade,omitempty"`
+
+	// Drain names a node to drain, as kubectl drain --ignore-daemonsets does. Uncordoning the node gives it up.
+	Drain string `json:"drain,omitempty"`
+	// Force lets it take Pods that have no controller, and DeleteEmptyDirData those that have an emptyDir.
+	Force              bool `json:"force,omitempty"`
+	DeleteEmptyDirData bool `json:"deleteEmptyDirData,omitempty"`
 
 	// Request is a write as a client of the Kubernetes API makes it.
 	Request *Request `json:"request,omitempty"`
@@ -48,6 +55,9 @@ type Command struct {
 
 // CureAll is the Cure that ends every active fault.
 const CureAll = "all"
+
+// ErrAPIStopped refuses whatever has to go through the API server while that is stopped.
+var ErrAPIStopped = errors.New("connection refused: the API server is stopped")
 
 // Entry is a command with its place in a history.
 type Entry struct {

@@ -25,6 +25,7 @@ const (
 	EndpointSlices        = "endpointslice"
 	Scheduler             = "scheduler"
 	APIServer             = "api-server"
+	Drain                 = "drain"
 	Kubelet               = "kubelet"
 	Process               = "process"
 )

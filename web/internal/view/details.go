@@ -212,7 +212,7 @@ func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	if d.Status.Tone != Bad && !s.cluster.Machine(node.Name).Powered {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
 	}
-	d.Actions, d.NodeForms = append(d.Actions, s.cordonAction(node)), s.nodeForms(node)
+	d.Actions, d.NodeForms = append(d.Actions, s.drainActions(node)...), s.nodeForms(node)
 }
 
 func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {

@@ -27,7 +27,7 @@ func kubectlFor(command model.Command) string {
 	if len(command.Apply) > 0 {
 		return "kubectl apply -f " + cmp.Or(command.File, "-")
 	}
-	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Target))
+	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Drain, command.Target))
 	if err != nil || command.Fault != "" || command.Cure != "" || len(command.Resize) > 0 {
 		return ""
 	}
@@ -37,6 +37,9 @@ func kubectlFor(command model.Command) string {
 	}
 	if command.Exec != nil {
 		return execLine(object, *command.Exec)
+	}
+	if line := nodeLine(ref, command); line != "" {
+		return line
 	}
 	if command.Delete != "" {
 		return "kubectl delete " + object + deleteFlags(command)

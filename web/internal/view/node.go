@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ import (
 type Nodes struct {
 	IDs     []string
 	Density Density
-	// Add is the command that adds one.
-	Add string
+	// Add and AddControlPlane are the commands that add one.
+	Add, AddControlPlane string
 }
 
 // Node is a node's card.
@@ -34,6 +35,7 @@ type Node struct {
 	Bars    []Bar
 	Taints  []string
 	Verdict *Verdict
+	Drain   *Drain
 
 	Density  Density
 	Pods     []Pod
@@ -72,7 +74,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	for _, object := range s.cluster.List("Node", "") {
 		byName[object.GetName()] = object.(*v1.Node)
 	}
-	area := Nodes{Density: Roomy, Add: s.addNodeCommand()}
+	area := Nodes{Density: Roomy, Add: s.addNodeCommand(), AddControlPlane: s.addControlPlaneCommand()}
 	switch {
 	case crowd > 8 || len(byName) > 9:
 		area.Density = Dots
@@ -122,15 +124,17 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	reserved, promises := s.promises(name)
 	pods, card.Promises = slices.Concat(pods, reserved), promises
 	card.Bars = s.bars(node, pods, machine)
-	card.Taints = taintsOf(node)
+	card.Taints, card.Drain = taintsOf(node), s.drain(node)
 	return card
 }
+
+var ownTaintPrefix = regexp.MustCompile(`^node(-role)?\.kubernetes\.io/`)
 
 // taintsOf lists a node's taints in short, with those that differ only in their effect as one.
 func taintsOf(node *v1.Node) []string {
 	var taints []string
 	for _, taint := range node.Spec.Taints {
-		name, effect, _ := strings.Cut(strings.TrimPrefix(taint.ToString(), "node.kubernetes.io/"), ":")
+		name, effect, _ := strings.Cut(ownTaintPrefix.ReplaceAllString(taint.ToString(), ""), ":")
 		if at := slices.IndexFunc(taints, func(listed string) bool { return strings.HasPrefix(listed, name+":") }); at >= 0 {
 			taints[at] += "+" + effect
 		} else {

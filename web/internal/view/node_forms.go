@@ -44,21 +44,29 @@ func (s *Scene) nodeForms(node *v1.Node) *NodeForms {
 	return forms
 }
 
-func (s *Scene) cordonAction(node *v1.Node) Action {
-	key, value := "nodeForm.cordon", any(true)
-	if node.Spec.Unschedulable {
-		key, value = "nodeForm.uncordon", nil
-	}
-	return Action{Label: s.words.Say(key), Tip: s.words.Say(key + ".tip"), Command: patchCommand(node, tree{"spec": tree{"unschedulable": value}})}
-}
-
 // addNodeCommand applies a Node of the usual size under the first name that no machine has, in the next of three zones.
 func (s *Scene) addNodeCommand() string {
-	for i := len(s.cluster.List("Node", "")); ; i++ {
-		ref := nodeRef("node-" + number(i+1))
+	name, nth := s.freeNodeName("node-", len(s.cluster.List("Node", ""))+1)
+	return applyNode(name, tree{v1.LabelTopologyZone: "zone-" + string(rune('a'+(nth-1)%3))}, nil)
+}
+
+// addControlPlaneCommand applies a Node with the label and the taint that kubeadm gives those of the control plane.
+func (s *Scene) addControlPlaneCommand() string {
+	const role = "node-role.kubernetes.io/control-plane"
+	name, _ := s.freeNodeName("control-plane-", 1)
+	return applyNode(name, tree{role: ""}, []v1.Taint{{Key: role, Effect: v1.TaintEffectNoSchedule}})
+}
+
+func (s *Scene) freeNodeName(prefix string, from int) (string, int) {
+	for i := from; ; i++ {
+		ref := nodeRef(prefix + number(i))
 		if _, taken := s.cluster.Get(ref); !taken && !s.cluster.Machine(ref.Name).Powered && s.faults[ref] == nil {
-			metadata := tree{"name": ref.Name, "labels": tree{v1.LabelTopologyZone: "zone-" + string(rune('a'+i%3))}}
-			return asJSON(model.Command{Apply: []json.RawMessage{json.RawMessage(asJSON(tree{"apiVersion": "v1", "kind": "Node", "metadata": metadata}))}})
+			return ref.Name, i
 		}
 	}
+}
+
+func applyNode(name string, labels tree, taints []v1.Taint) string {
+	node := tree{"apiVersion": "v1", "kind": "Node", "metadata": tree{"name": name, "labels": labels}, "spec": v1.NodeSpec{Taints: taints}}
+	return asJSON(model.Command{Apply: []json.RawMessage{json.RawMessage(asJSON(node))}})
 }

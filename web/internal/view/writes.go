@@ -138,7 +138,7 @@ func headlines(object model.Object) []string {
 				ready = "Ready: " + string(condition.Status)
 			}
 		}
-		return append(lines, ready, "taints: "+number(len(object.Spec.Taints)))
+		return append(lines, ready, "unschedulable: "+strconv.FormatBool(object.Spec.Unschedulable), "taints: "+number(len(object.Spec.Taints)))
 	}
 	return lines
 }
