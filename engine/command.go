@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/fault"
+	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/scheduler"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
@@ -43,6 +44,8 @@ func (e execution) run() (model.Outcome, error) {
 		return model.Outcome{}, errors.New("only a command that applies objects can name a file")
 	case (command.Force || command.DeleteEmptyDirData) && command.Drain == "":
 		return model.Outcome{}, errors.New("only a drain takes force and deleteEmptyDirData")
+	case machine.APIStopped(e.w) && needsAPI(command):
+		return model.Outcome{}, model.ErrAPIStopped
 	case command.Fault != "":
 		return model.Outcome{}, fault.Inject(e.w, command, components)
 	case command.Cure != "":
@@ -65,6 +68,12 @@ func (e execution) run() (model.Outcome, error) {
 		return e.patch(command)
 	}
 	return e.apply(command.Apply)
+}
+
+// needsAPI reports whether a command is one that kubectl would send. Hanging up needs nobody's answer.
+func needsAPI(command model.Command) bool {
+	return len(command.Apply) > 0 || len(command.Patch) > 0 || command.Delete != "" || command.Drain != "" || command.Request != nil ||
+		command.Exec != nil || command.Input != nil && !command.Input.Leave
 }
 
 func (e execution) serve(request model.Request) (model.Outcome, error) {

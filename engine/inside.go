@@ -69,23 +69,36 @@ func (e execution) reachableContainer(ref model.Ref, name string) (machine.Conta
 	pod := object.(*v1.Pod)
 	name = cmp.Or(name, pod.Spec.Containers[0].Name)
 	run, _ := machine.ContainerOf(e.w, machine.PodKey(pod.Spec.NodeName, pod.UID), name)
-	switch host := machine.HostNamed(e.w, pod.Spec.NodeName); {
+	switch unreachable := e.dial(pod.Spec.NodeName); {
 	case !slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c v1.Container) bool { return c.Name == name }):
 		return run, apierrors.NewBadRequest(fmt.Sprintf("container %s is not valid for pod %s", name, pod.Name))
 	case pod.Spec.NodeName == "":
 		return run, apierrors.NewBadRequest(fmt.Sprintf("pod %s does not have a host assigned", pod.Name))
-	case !host.KubeletUp:
-		return run, fmt.Errorf("error dialing backend: dial tcp %s:10250: connect: %w", host.IP(), host.Unreachable())
+	case unreachable != nil:
+		return run, unreachable
 	case !run.Running:
 		return run, fmt.Errorf("unable to upgrade connection: container not found (%q)", name)
 	}
 	return run, nil
 }
 
+// dial is the API server's attempt to reach a kubelet.
+func (e execution) dial(node string) error {
+	if failure := machine.Facts(e.w, node).DialFailure(); failure != "" {
+		return fmt.Errorf("error dialing backend: dial tcp %s:10250: %s", machine.HostNamed(e.w, node).IP(), failure)
+	}
+	return nil
+}
+
 func (e execution) input(input model.Input) (model.Outcome, error) {
 	pod, container, err := machine.SessionPlace(e.w, input.Session)
 	if err != nil {
 		return model.Outcome{}, err
+	}
+	if current := api.Pods.Get(e.w, api.KeyOf(pod)); current != nil && !input.Leave {
+		if err := e.dial(current.Spec.NodeName); err != nil {
+			return model.Outcome{}, err
+		}
 	}
 	switch line := strings.TrimSpace(input.Text); {
 	case input.Leave:

@@ -34,9 +34,12 @@ func pick[V any](t *rapid.T, label string, choices ...V) V {
 // anyOf is a target of the given kind. It may not exist, as a refused command must be harmless too.
 func anyOf(t *rapid.T, c *engine.Cluster, kind string) string {
 	if kind == model.ComponentKind {
-		return "component/" + pick(t, "component", model.DeploymentController, model.ReplicaSetController, model.Scheduler,
+		return "component/" + pick(t, "component", model.APIServer, model.APIServer, model.DeploymentController, model.ReplicaSetController, model.Scheduler,
 			model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
 			model.StatefulSetController, model.DaemonSetController, model.JobController, model.CronJobController, model.TTLController)
+	}
+	if kind == model.ZoneKind {
+		return "zone/" + pick(t, "zone", "zone-a", "zone-b", "absent")
 	}
 	if kind == model.Registry.Kind {
 		return model.Registry.String()
@@ -143,6 +146,12 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 	"the queue holds each Pod that waits for the scheduler": queueIsWhole,
 	"a ReadWriteOnce disk is on one node at most":           disksAreOnOneNode,
 	"no two claims are bound to one volume":                 volumesHaveOneClaim,
+	"nothing is written while the API server is stopped": func(c *engine.Cluster, step *model.Step, _ uint64) bool {
+		return !c.APIStopped() || len(step.Changes) == 0
+	},
+	"a kubelet that is cut off writes nothing": func(c *engine.Cluster, step *model.Step, _ uint64) bool {
+		return step.Actor.Name != model.Kubelet || !c.Machine(step.Actor.Node).CutOff || len(step.Changes) == 0
+	},
 	"causes are earlier steps": func(_ *engine.Cluster, step *model.Step, _ uint64) bool {
 		return step.ID == 0 || !slices.ContainsFunc(step.Causes, func(cause int) bool { return cause < 1 || cause >= step.ID })
 	},
@@ -185,6 +194,9 @@ func atRest(t *rapid.T, s *story) {
 	for _, node := range listOf[*v1.Node](s.Cluster(), "Node") {
 		require.True(t, nodeIsReady(node), node.Name)
 		require.Empty(t, node.Spec.Taints, node.Name)
+		for _, known := range s.Cluster().KnownPods(node.Name) {
+			require.NotNil(t, s.pod(known.Name), "%s is gone, and its kubelet has not let go of it", known.Name)
+		}
 	}
 }
 

@@ -71,7 +71,17 @@ func (c *Cluster) Version() uint64 { return api.Version(c.world) }
 func (c *Cluster) CheckVersion(version uint64) error { return api.CheckVersion(c.world, version) }
 
 // Machine says what is true of a node's machine.
-func (c *Cluster) Machine(node string) model.Machine { return machine.Facts(c.world, node) }
+func (c *Cluster) Machine(node string) model.Machine {
+	facts := machine.Facts(c.world, node)
+	facts.InTouch = kubelet.InTouch(c.world, node)
+	return facts
+}
+
+// KnownPods lists a node's Pods as its kubelet last knew them, those that have left the API too.
+func (c *Cluster) KnownPods(node string) []*v1.Pod { return kubelet.KnownPods(c.world, node) }
+
+// APIStopped reports whether the API server is stopped. Get and List still read what it has stored.
+func (c *Cluster) APIStopped() bool { return machine.APIStopped(c.world) }
 
 // Sandbox says what really runs for a Pod.
 func (c *Cluster) Sandbox(pod *v1.Pod) model.Sandbox {
@@ -116,7 +126,7 @@ func (c *Cluster) Waits() []model.Wait {
 func (c *Cluster) worthShowing(task *sim.Task) bool {
 	switch task.Shown {
 	case nodelifecycle.Silence:
-		return !machine.HostNamed(c.world, task.Subject.Name).Powered || kubelet.Has(c.world, task.Subject.Name, kubelet.Disabled)
+		return !machine.HearsAPI(c.world, task.Subject.Name) || kubelet.Has(c.world, task.Subject.Name, kubelet.Disabled)
 	case kubelet.QuietProbe:
 		return fault.Afflicts(c.world, task.Subject)
 	}

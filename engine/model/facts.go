@@ -44,9 +44,24 @@ type Wait struct {
 type Machine struct {
 	Powered   bool
 	KubeletUp bool
+	// CutOff is set while its link to the control plane is cut. InTouch is set while its kubelet reads and writes the API.
+	CutOff, InTouch bool
 	// CPU in millicores and Memory in bytes are what its processes use.
 	CPU    int64
 	Memory int64
+}
+
+// DialFailure is how the API server's connection to the machine's kubelet fails, or "" if it does not.
+func (m Machine) DialFailure() string {
+	switch {
+	case m.CutOff:
+		return "i/o timeout"
+	case !m.Powered:
+		return "connect: no route to host"
+	case !m.KubeletUp:
+		return "connect: connection refused"
+	}
+	return ""
 }
 
 // Sandbox is what really runs for a Pod, whatever the API says.
@@ -86,7 +101,7 @@ type PodSummary struct {
 // Fault is an entry of the catalogue of things that can be broken.
 type Fault struct {
 	Name string
-	// Target is the kind of thing it breaks: "Pod", "Node", "Component" or "Registry".
+	// Target is the kind of thing it breaks: "Pod", "Node", "Zone", "Component" or "Registry".
 	Target string
 	Params []string
 	// Lasts is true for a fault that goes on until it is cured.
@@ -96,9 +111,14 @@ type Fault struct {
 // ComponentKind is the Kind of a Ref that names an actor of the control plane.
 const ComponentKind = "Component"
 
+// ZoneKind is the Kind of a Ref that names the nodes with one zone label.
+const ZoneKind = "Zone"
+
 // ActiveFault is a lasting fault that has not been cured.
 type ActiveFault struct {
 	Name   string
 	Target Ref
 	Since  Time
+	// Nodes are those that a zone had when the fault began.
+	Nodes []string
 }

@@ -61,7 +61,7 @@ function draw(): void {
   const add = (card: Element, shape: string) => {
     const wire = document.createElementNS(svg, "path");
     wire.setAttribute("d", shape);
-    wire.classList.toggle("cut", card.matches(".off"));
+    wire.classList.toggle("cut", card.matches(".off, .cut") || element("api").matches(".off"));
     wires.set(card.id, wire);
     canvas.prepend(wire);
   };

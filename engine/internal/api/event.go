@@ -30,6 +30,8 @@ type Recorder struct {
 	Host      string
 	// FieldPath names the part of the object that the events are about, such as "spec.containers{app}".
 	FieldPath string
+	// Late is how long ago the events happened, for a source that could not write them then.
+	Late model.Time
 }
 
 // eventStream is what a source remembers of its events of one type about one object.
@@ -77,6 +79,7 @@ var EventSweeper = sim.Actor{
 			w.Arm(eventSweep, w.Now()+model.Minute)
 		}
 	},
+	Start: func(w *sim.World) { w.Arm(eventSweep, w.Now()) },
 }
 
 // Normal records that something went as it should.
@@ -110,7 +113,7 @@ func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, me
 		return
 	}
 	if !known {
-		series = eventSeries{stream: streamKey, first: w.Now()}
+		series = eventSeries{stream: streamKey, first: w.Now() - r.Late}
 	}
 	series.count++
 	if allowed {
@@ -159,7 +162,7 @@ func (r Recorder) newEvent(w *sim.World, about model.Object, series eventSeries)
 		ReportingInstance:   r.Host,
 		Count:               series.count,
 		FirstTimestamp:      Stamp(series.first),
-		LastTimestamp:       Now(w),
+		LastTimestamp:       Stamp(w.Now() - r.Late),
 	}
 }
 

@@ -1,18 +1,43 @@
 package fault
 
 import (
+	"github.com/kubestep/kubestep/engine/internal/drain"
+	"github.com/kubestep/kubestep/engine/internal/kubelet"
+	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
 const stop = "stop"
 
+// stopComponent stops one actor or, with the API server, all: each loses its leader's lease and exits, with all that it remembers.
 func stopComponent(w *sim.World, t target) error {
-	w.Suspend(model.Actor{Name: t.Name})
+	for _, actor := range t.actors {
+		w.Suspend(model.Actor{Name: actor.Name})
+	}
+	if t.Name == model.APIServer {
+		t.tell(w, "stop.api")
+		setAPIStopped(w, true)
+		drain.Interrupt(w)
+	}
 	return nil
 }
 
 func startComponent(w *sim.World, t target) {
-	w.Resume(model.Actor{Name: t.Name})
-	t.actor.Start(w)
+	if t.Name == model.APIServer {
+		setAPIStopped(w, false)
+	}
+	for _, actor := range t.actors {
+		if !machine.APIStopped(w) && !Afflicts(w, model.Ref{Kind: model.ComponentKind, Name: actor.Name}) {
+			w.Resume(model.Actor{Name: actor.Name})
+			actor.Start(w)
+		}
+	}
+}
+
+func setAPIStopped(w *sim.World, stopped bool) {
+	machine.SetAPIStopped(w, stopped)
+	for _, host := range machine.HostNames(w) {
+		kubelet.LinkChanged(w, host)
+	}
 }

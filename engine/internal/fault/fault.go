@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -19,8 +20,9 @@ type target struct {
 	model.Ref
 	// object is the Pod or Node as it was when the fault began.
 	object model.Object
-	// actor is the component.
-	actor  *sim.Actor
+	// actors are those that stop with a component, and nodes those of a zone.
+	actors []*sim.Actor
+	nodes  []string
 	params map[string]string
 }
 
@@ -65,7 +67,7 @@ func Inject(w *sim.World, command model.Command, components []*sim.Actor) error 
 		return fmt.Errorf("%s already has the fault %s", ref, e.Name)
 	}
 	if e.cure != nil {
-		active.Set(w, activeKey(ref, e.Name), activeFault{model.ActiveFault{Name: e.Name, Target: ref, Since: w.Now()}, e, t})
+		active.Set(w, activeKey(ref, e.Name), activeFault{model.ActiveFault{Name: e.Name, Target: ref, Since: w.Now(), Nodes: t.nodes}, e, t})
 	}
 	err = e.inject(w, t)
 	t.tell(w, e.Name) // unless the fault has found words that fit better
@@ -96,7 +98,11 @@ func Cure(w *sim.World, command model.Command) error {
 	if !found {
 		return fmt.Errorf("%s has no active fault %s", ref, e.Name)
 	}
-	w.Tell(model.Major, ref, "cure."+e.Name, "name", ref.Name)
+	key := "cure." + e.Name
+	if ref.Kind == model.ComponentKind && ref.Name == model.APIServer {
+		key += ".api"
+	}
+	w.Tell(model.Major, ref, key, "name", ref.Name)
 	end(w, fault)
 	return nil
 }
@@ -133,6 +139,9 @@ func resolve(name, targetText string) (*entry, model.Ref, error) {
 		}
 		return e, model.Registry, nil
 	}
+	if zone, named := strings.CutPrefix(targetText, "zone/"); named && e.Target == model.ZoneKind {
+		return e, model.Ref{Kind: model.ZoneKind, Name: zone}, nil
+	}
 	ref, err := api.ParseTarget(targetText)
 	if err == nil && ref.Kind != e.Target {
 		err = fmt.Errorf("the fault %s needs a target like %s/NAME, not %s", name, strings.ToLower(e.Target), ref)
@@ -144,6 +153,9 @@ func (t *target) find(w *sim.World, components []*sim.Actor) error {
 	if t.Ref == model.Registry {
 		return nil
 	}
+	if t.Kind == model.ZoneKind {
+		return t.findZone(w)
+	}
 	if t.Kind != model.ComponentKind {
 		var found bool
 		if t.object, found = api.Find(w, t.Ref); !found {
@@ -151,12 +163,29 @@ func (t *target) find(w *sim.World, components []*sim.Actor) error {
 		}
 		return nil
 	}
-	var names []string
+	if t.Name == model.APIServer {
+		t.actors = append(slices.Clip(components), &api.EventSweeper)
+		return nil
+	}
+	names := []string{model.APIServer}
 	for _, actor := range components {
 		if names = append(names, actor.Name); actor.Name == t.Name {
-			t.actor = actor
+			t.actors = []*sim.Actor{actor}
 			return nil
 		}
 	}
 	return fmt.Errorf("there is no component %q; the components are %s", t.Name, strings.Join(names, ", "))
+}
+
+func (t *target) findZone(w *sim.World) error {
+	for name, node := range api.Nodes.All(w) {
+		if zone, labelled := node.Labels[v1.LabelTopologyZone]; labelled && zone == t.Name {
+			t.nodes = append(t.nodes, name)
+			w.Saw(model.RefOf(node))
+		}
+	}
+	if t.nodes == nil {
+		return fmt.Errorf("no node has the label %s=%s", v1.LabelTopologyZone, t.Name)
+	}
+	return nil
 }

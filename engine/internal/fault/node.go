@@ -14,13 +14,6 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-func powerOff(w *sim.World, t target) error {
-	machine.PowerOff(w, t.Name)
-	return nil
-}
-
-func powerOn(w *sim.World, t target) { machine.PowerOn(w, t.Name) }
-
 func troubling(name string, trouble kubelet.Trouble) entry {
 	inject := func(w *sim.World, t target) error {
 		t.tell(w, name)

@@ -48,7 +48,7 @@ func devicesInUse(w *sim.World, host string) []v1.UniqueVolumeName {
 }
 
 func reportDevices(w *sim.World, host string) {
-	if node, inUse := api.Nodes.Get(w, host), devicesInUse(w, host); node != nil && !slices.Equal(node.Status.VolumesInUse, inUse) {
+	if node, inUse := api.Nodes.Get(w, host), devicesInUse(w, host); node != nil && InTouch(w, host) && !slices.Equal(node.Status.VolumesInUse, inUse) {
 		w.Tell(model.Minor, model.RefOf(node), "kubelet.volumesInUse", "node", host)
 		api.Nodes.Update(w, node, func(next *v1.Node) { next.Status.VolumesInUse = inUse })
 	}
@@ -56,7 +56,7 @@ func reportDevices(w *sim.World, host string) {
 
 // watchAttached wakes the Pods that wait for a disk, when the disks of their node change.
 func watchAttached(w *sim.World, before, after *v1.Node) {
-	if before == nil || slices.Equal(before.Status.VolumesAttached, after.Status.VolumesAttached) || !machine.HostNamed(w, after.Name).KubeletUp {
+	if before == nil || slices.Equal(before.Status.VolumesAttached, after.Status.VolumesAttached) || !InTouch(w, after.Name) {
 		return
 	}
 	for key, known := range workers.Scan(w, after.Name+"/") {

@@ -132,7 +132,7 @@ func (p *podWork) linkServices(env *environment) {
 		services = append(services, own)
 	}
 	if ptr.Deref(p.pod.Spec.EnableServiceLinks, true) {
-		services = append(services, api.Services.List(p.w, p.pod.Namespace)...)
+		services = append(services, p.knownServices()...)
 	}
 	for _, service := range services {
 		if ip := service.Spec.ClusterIP; ip != "" && ip != v1.ClusterIPNone {

@@ -112,7 +112,7 @@ func pullFailure(text string) string {
 func (p *podWork) warnOfMissingPullSecrets() {
 	var missing []string
 	for _, ref := range p.pod.Spec.ImagePullSecrets {
-		if ref.Name != "" && api.Secrets.Get(p.w, api.JoinKey(p.pod.Namespace, ref.Name)) == nil {
+		if ref.Name != "" && lastKnown(p, api.Secrets, ref.Name) == nil {
 			missing = append(missing, ref.Name)
 		}
 	}
@@ -125,7 +125,7 @@ func (p *podWork) warnOfMissingPullSecrets() {
 // hasCredentials reports whether a pull secret has an entry for the image's registry. Any password will do.
 func (p *podWork) hasCredentials(image machine.Image) bool {
 	for _, ref := range p.pod.Spec.ImagePullSecrets {
-		secret := api.Secrets.Get(p.w, api.JoinKey(p.pod.Namespace, ref.Name))
+		secret := lastKnown(p, api.Secrets, ref.Name)
 		if secret == nil {
 			continue
 		}

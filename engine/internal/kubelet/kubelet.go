@@ -36,6 +36,7 @@ const (
 var Actor = sim.Actor{Name: model.Kubelet, Watch: watch, Act: act}
 
 func watch(w *sim.World, change model.Change) {
+	miss(w, change)
 	if before, after, ok := api.Nodes.Changed(change); ok && after != nil {
 		watchNode(w, before, after)
 		watchAttached(w, before, after)
@@ -53,7 +54,7 @@ func watchPod(w *sim.World, before, after *v1.Pod) {
 	if pod == nil {
 		pod = before
 	}
-	if pod.Spec.NodeName == "" || !machine.HostNamed(w, pod.Spec.NodeName).KubeletUp {
+	if pod.Spec.NodeName == "" || !InTouch(w, pod.Spec.NodeName) {
 		return
 	}
 	key := machine.PodKey(pod.Spec.NodeName, pod.UID)
@@ -94,6 +95,8 @@ func act(w *sim.World, work sim.Work) {
 		probe(w, work)
 	case work.Purpose == machine.Booted:
 		boot(w, host)
+	case work.Purpose == reconnectDue:
+		reconnect(w, host)
 	case work.Purpose == devicesDue:
 		reportDevices(w, host)
 	case work.Purpose == heartbeatDue:
@@ -101,7 +104,8 @@ func act(w *sim.World, work sim.Work) {
 	case work.Purpose == pressureDue || work.Purpose == reliefDue:
 		checkPressure(w, host)
 	case work.Purpose != countdown:
-		if p := load(w, host, work.Key); p != nil {
+		// News of a Pod that was on its way when the link went has not arrived.
+		if p := load(w, host, work.Key); p != nil && (p.admitted || p.inTouch()) {
 			p.act(work.Purpose)
 			p.save()
 		}

@@ -49,12 +49,12 @@ func eventsOn(w *sim.World, host string, about model.Object) recorder {
 
 func (r recorder) normal(reason, message string) {
 	r.log(reason, message)
-	r.source.Normal(r.w, r.about, reason, message)
+	unsentEvent{r.source, r.about, false, reason, message, r.w.Now()}.send(r.w)
 }
 
 func (r recorder) warn(reason, message string) {
 	writeLog(r.w, r.source.Host, model.KubeletLine{Warning: true, Subject: model.RefOf(r.about), Reason: reason, Message: message})
-	r.source.Warn(r.w, r.about, reason, message)
+	unsentEvent{r.source, r.about, true, reason, message, r.w.Now()}.send(r.w)
 }
 
 // log writes a line that is no event.

@@ -53,8 +53,10 @@ func Resize(w *sim.World, node *v1.Node, sizes v1.ResourceList) {
 		total.Sub(allocatable[name])
 		capacity[name], allocatable[name] = total, size
 	}
-	if machine.Provision(w, node.Name, capacity, allocatable); host.KubeletUp {
+	if machine.Provision(w, node.Name, capacity, allocatable); InTouch(w, node.Name) {
 		postStatus(w, node)
+	}
+	if host.KubeletUp {
 		w.Arm(pressureWork(node.Name), w.NextTick(pressurePeriod))
 	}
 }
@@ -80,6 +82,11 @@ func boot(w *sim.World, host string) {
 	if Has(w, host, Disabled) {
 		return
 	}
+	if !machine.HearsAPI(w, host) {
+		awaitAPI(w, host)
+		return
+	}
+	endOutage(w, host) // an earlier kubelet's events have gone with it
 	key := "joined"
 	switch node := api.Nodes.Get(w, host); {
 	case node == nil && register(w, host) != nil:
@@ -91,7 +98,7 @@ func boot(w *sim.World, host string) {
 	case machine.HostNamed(w, host).Boots > 1:
 		key = "rebooted"
 	}
-	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, "kubelet."+key, "node", host)
+	w.Tell(model.Major, nodeRef(host), "kubelet."+key, "node", host)
 	machine.KubeletStarted(w, host)
 	pressures.Delete(w, host)
 	machine.WatchUsage(w, pressureWork(host), pressurePeriod)
@@ -140,7 +147,9 @@ func register(w *sim.World, name string) error {
 }
 
 func heartbeat(w *sim.World, host string) {
-	if node := api.Nodes.Get(w, host); node != nil {
+	if outages.Has(w, host) {
+		noticeOutage(w, host)
+	} else if node := api.Nodes.Get(w, host); node != nil {
 		review(w, node)
 		renewLease(w, node)
 	}

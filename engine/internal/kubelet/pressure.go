@@ -136,7 +136,7 @@ func countDownPressure(w *sim.World, host string, state pressureState) {
 	if len(ends) == 0 {
 		w.Cancel(relief)
 	} else if armed := w.Armed(relief); armed == nil || armed.Due != slices.Min(ends) {
-		w.ArmShown(relief, slices.Min(ends), model.Ref{Kind: "Node", Name: host}, "pressure")
+		w.ArmShown(relief, slices.Min(ends), nodeRef(host), "pressure")
 	}
 }
 
@@ -150,7 +150,11 @@ func reportPressure(w *sim.World, host string, before, after model.Pressure) {
 	if machine.HostNamed(w, host).Ballast != (machine.Usage{}) {
 		w.Blame(ballastCauses.At(w, host))
 	}
-	w.Tell(model.Major, model.Ref{Kind: "Node", Name: host}, "kubelet."+key, "node", host)
+	if !InTouch(w, host) {
+		w.Tell(model.Major, nodeRef(host), "kubelet.pressureUnreported", "node", host)
+		return
+	}
+	w.Tell(model.Major, nodeRef(host), "kubelet."+key, "node", host)
 	if node := api.Nodes.Get(w, host); node != nil {
 		report(w, node)
 	}

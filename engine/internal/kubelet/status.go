@@ -45,7 +45,7 @@ func (p *podWork) report() {
 	}
 	status.Conditions = p.conditions(&status)
 	if !reflect.DeepEqual(status, p.pod.Status) {
-		p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) { next.Status = status })
+		p.writeStatus(func(next *v1.Pod) { next.Status = status })
 	}
 }
 
@@ -79,7 +79,7 @@ func (p *podWork) reportReadiness() {
 	}
 	ready, containersReady := p.readyConditions(&status)
 	ready.Type, containersReady.Type = v1.PodReady, v1.ContainersReady
-	p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) {
+	p.writeStatus(func(next *v1.Pod) {
 		next.Status = status
 		next.Status.Conditions = api.WithPodCondition(p.w, next, ready)
 		next.Status.Conditions = api.WithPodCondition(p.w, next, containersReady)
@@ -212,6 +212,11 @@ func (p *podWork) tellReport(before *v1.Pod) model.Weight {
 	values := []string{"status", is.Status, "ready", sim.Number(is.Ready), "total", sim.Number(is.Total), "restarts", sim.Number(is.Restarts)}
 	probed := len(p.pod.Spec.ReadinessGates) > 0 || slices.ContainsFunc(p.pod.Spec.Containers, func(c v1.Container) bool { return c.ReadinessProbe != nil })
 	switch turned := api.IsReady(before) != api.IsReady(p.pod); {
+	case turned && !p.inTouch():
+		p.w.Saw(nodeRef(p.host))
+		p.tell(model.Major, "unreported", values...)
+	case !p.inTouch():
+		return model.Routine
 	case turned && !api.IsReady(p.pod):
 		p.tell(model.Major, "unready", values...)
 	case turned && probed:

@@ -149,7 +149,7 @@ func (p *podWork) reportFinally(weight model.Weight) {
 func (p *podWork) restoreFinalStatus() {
 	if p.final != nil && !p.gone && !api.IsTerminal(p.pod) {
 		before := p.pod
-		p.pod = api.Pods.Update(p.w, p.pod, func(next *v1.Pod) { next.Status = *p.final })
+		p.writeStatus(func(next *v1.Pod) { next.Status = *p.final })
 		p.tellReport(before)
 	}
 }
@@ -161,7 +161,7 @@ func (p *podWork) release() {
 	case p.gone:
 		p.podEvents().log("SyncLoop", "REMOVE: the Pod is no longer in the API")
 		p.drop()
-	case p.pod.DeletionTimestamp != nil && ptr.Deref(p.pod.DeletionGracePeriodSeconds, 0) > 0:
+	case p.pod.DeletionTimestamp != nil && ptr.Deref(p.pod.DeletionGracePeriodSeconds, 0) > 0 && p.inTouch():
 		key := "removed"
 		if len(p.pod.Finalizers) > 0 {
 			key = "heldByFinalizer"

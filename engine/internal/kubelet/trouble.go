@@ -40,7 +40,7 @@ func Mend(w *sim.World, host string, trouble Trouble) {
 	reviewSoon(w, host)
 	start := sim.Work{Actor: machine.KubeletOf(host), Purpose: machine.Booted}
 	if trouble == Disabled && machine.HostNamed(w, host).Powered && w.Armed(start) == nil {
-		w.ArmShown(start, w.Now()+startUpTime, model.Ref{Kind: "Node", Name: host}, "boot")
+		w.ArmShown(start, w.Now()+startUpTime, nodeRef(host), "boot")
 	}
 }
 

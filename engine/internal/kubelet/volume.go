@@ -140,6 +140,9 @@ func (p *podWork) setUp(volume *v1.Volume) (machine.Volume, error) {
 		return place, nil
 	case !mounted && runsInto(p.w, p.host, MountsFail):
 		return "", errors.New("mount failed: exit status 32")
+	case !mounted && !p.inTouch() && (sources != nil || api.ClaimName(p.pod, volume) != ""):
+		p.w.Blame(outages.At(p.w, p.host).cause)
+		return "", linkError(p.w, p.host)
 	case api.ClaimName(p.pod, volume) != "":
 		return p.mountClaim(volume)
 	case volume.HostPath != nil:

@@ -70,7 +70,7 @@ func (p *podWork) projectKeys(files map[string]string, kind, name string, items 
 	if err != nil {
 		return err
 	}
-	if configMap := api.ConfigMaps.Get(p.w, api.JoinKey(p.pod.Namespace, name)); kind == configMapKind && configMap != nil && len(configMap.BinaryData) > 0 {
+	if configMap := lastKnown(p, api.ConfigMaps, name); kind == configMapKind && configMap != nil && len(configMap.BinaryData) > 0 {
 		data = asTexts(configMap.BinaryData)
 		maps.Copy(data, configMap.Data)
 	}
@@ -98,10 +98,10 @@ func (p *podWork) dataOf(kind, name string, optional *bool) (map[string]string, 
 		p.w.Saw(ref)
 	}
 	if kind == secretKind {
-		if secret := api.Secrets.Get(p.w, api.KeyOf(ref)); secret != nil {
+		if secret := lastKnown(p, api.Secrets, name); secret != nil {
 			return asTexts(secret.Data), nil
 		}
-	} else if configMap := api.ConfigMaps.Get(p.w, api.KeyOf(ref)); configMap != nil {
+	} else if configMap := lastKnown(p, api.ConfigMaps, name); configMap != nil {
 		return configMap.Data, nil
 	}
 	if ptr.Deref(optional, false) {
@@ -135,7 +135,7 @@ func projects(pod *v1.Pod, ref model.Ref) bool {
 func watchSource(w *sim.World, ref model.Ref) {
 	for _, known := range workers.Values(w, "") {
 		host := known.pod.Spec.NodeName
-		if known.pod.Namespace != ref.Namespace || !known.volumes.ready || known.stopping || !projects(known.pod, ref) || !machine.HostNamed(w, host).KubeletUp {
+		if known.pod.Namespace != ref.Namespace || !known.volumes.ready || known.stopping || !projects(known.pod, ref) || !InTouch(w, host) {
 			continue
 		}
 		p := load(w, host, machine.PodKey(host, known.pod.UID))

@@ -16,7 +16,9 @@ import (
 // worker is what a kubelet remembers about one Pod. It is lost when the kubelet stops.
 type worker struct {
 	// pod is the object as last seen, which the kubelet needs to clean up after it is gone.
-	pod      *v1.Pod
+	pod *v1.Pod
+	// gone is set once the kubelet has seen that the API no longer has the Pod.
+	gone     bool
 	admitted bool
 	since    model.Time
 	// startTime is kept here too, as anyone may overwrite the status.
@@ -72,11 +74,9 @@ var workers = sim.NewTable[worker]()
 // podWork is one step's hold on a worker.
 type podWork struct {
 	worker
-	w    *sim.World
-	host string
-	key  string
-	// gone is set when the API no longer has the Pod.
-	gone    bool
+	w       *sim.World
+	host    string
+	key     string
 	dropped bool
 }
 
@@ -87,9 +87,11 @@ func load(w *sim.World, host, key string) *podWork {
 	}
 	p := &podWork{worker: known, w: w, host: host, key: key}
 	p.containers = slices.Clone(p.containers)
-	if current := api.Pods.Get(w, api.Key(p.pod)); current != nil && current.UID == p.pod.UID {
+	switch current := api.Pods.Get(w, api.Key(p.pod)); {
+	case !p.inTouch():
+	case current != nil && current.UID == p.pod.UID:
 		p.pod = current
-	} else {
+	default:
 		p.gone = true
 	}
 	return p

@@ -117,13 +117,8 @@ func Relist(w *sim.World, host, podKey string) {
 // IP is the machine's own address.
 func (h Host) IP() string { return fmt.Sprintf("10.0.%d.%d", h.number/200, 10+h.number%200) }
 
-// Unreachable is why a connection to a machine's kubelet fails while that is not up.
-func (h Host) Unreachable() error {
-	if h.Powered {
-		return ErrRefused
-	}
-	return ErrNoRoute
-}
+// HostNames lists every machine, whether or not it has a Node.
+func HostNames(w *sim.World) []string { return hosts.Keys(w, "") }
 
 // PodCIDR is the range that the machine's Pods take their addresses from.
 func (h Host) PodCIDR() string { return h.podIP(0) + "/24" }
@@ -135,5 +130,5 @@ func (h Host) podIP(last int) string {
 // Facts says what is true of a machine.
 func Facts(w *sim.World, name string) model.Machine {
 	host, usage := hosts.At(w, name), hosts.At(w, name).inUse(w)
-	return model.Machine{Powered: host.Powered, KubeletUp: host.KubeletUp, CPU: usage.CPU, Memory: usage.Memory}
+	return model.Machine{Powered: host.Powered, KubeletUp: host.KubeletUp, CutOff: IsCutOff(w, name), CPU: usage.CPU, Memory: usage.Memory}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/coder/websocket"
+	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/remotecommand"
@@ -30,6 +31,7 @@ type stream struct {
 
 	// These are touched only on the lab's goroutine.
 	session string
+	node    string
 	seen    model.Moment
 }
 
@@ -76,6 +78,9 @@ func (s *stream) serve(command model.Command) {
 	err := s.inLab(func(l *lab.Lab) error {
 		outcome, err := l.Command(command)
 		s.session, s.seen = outcome.Session, l.Cluster().Now()
+		if pod, found := l.Cluster().Get(outcome.Subject); found {
+			s.node = pod.(*v1.Pod).Spec.NodeName
+		}
 		return err
 	})
 	if err == nil {
@@ -122,7 +127,9 @@ func (s *stream) relayOutput(ctx context.Context) (code int32, err error) {
 	for waited := false; ; {
 		var now model.Session
 		if err := s.Do(ctx, func(l *lab.Lab) (err error) {
-			now, err = s.standing(l)
+			if now, err = s.standing(l); err == nil && !now.Ended {
+				err = brokenStream(l.Cluster(), s.node)
+			}
 			return err
 		}); err != nil {
 			return 0, err

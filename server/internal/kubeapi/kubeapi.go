@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine"
@@ -35,9 +36,26 @@ type exchange struct {
 
 func (a API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := exchange{API: a, w: w, r: r}
+	if x.refuseConnection() {
+		return
+	}
 	if err := x.route(strings.Split(strings.Trim(r.URL.Path, "/"), "/")); err != nil {
 		Refuse(w, err)
 	}
+}
+
+// RefusedHeader marks an answer that stands for a refused connection, which one lab cannot give on a port that all share.
+const RefusedHeader = "Kubestep-Connection-Refused"
+
+// refuseConnection answers for an API server that is stopped, and reports whether it is.
+func (x exchange) refuseConnection() (stopped bool) {
+	// If the lab cannot be asked, the request itself says why.
+	if x.inLab(func(l *lab.Lab) error { stopped = l.Cluster().APIStopped(); return nil }) != nil || !stopped {
+		return false
+	}
+	x.w.Header().Set(RefusedHeader, "true")
+	Refuse(x.w, apierrors.NewServiceUnavailable(model.ErrAPIStopped.Error()))
+	return true
 }
 
 func (x exchange) route(path []string) error {

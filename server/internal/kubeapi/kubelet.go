@@ -3,6 +3,7 @@ package kubeapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -30,11 +31,8 @@ func dial(cluster *engine.Cluster, name string) (address string, failed string, 
 			address = known.Address + ":10250"
 		}
 	}
-	switch machine := cluster.Machine(name); {
-	case !machine.Powered:
-		failed = "dial tcp " + address + ": connect: no route to host"
-	case !machine.KubeletUp:
-		failed = "dial tcp " + address + ": connect: connection refused"
+	if failure := cluster.Machine(name).DialFailure(); failure != "" {
+		failed = "dial tcp " + address + ": " + failure
 	}
 	return address, failed, nil
 }
@@ -77,5 +75,16 @@ func keepUp(seen *model.Moment, now model.Moment) error {
 		return errWentBack
 	}
 	*seen = now
+	return nil
+}
+
+// brokenStream is why a stream from a node's kubelet, through the API server, has ended, or nil while it holds.
+func brokenStream(cluster *engine.Cluster, node string) error {
+	if cluster.APIStopped() {
+		return model.ErrAPIStopped
+	}
+	if failure := cluster.Machine(node).DialFailure(); failure != "" {
+		return fmt.Errorf("the connection to the kubelet of %s is lost: %s", node, failure)
+	}
 	return nil
 }

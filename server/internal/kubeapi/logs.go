@@ -106,7 +106,7 @@ func (r *logReader) write(lines []model.LogLine) {
 	_, _ = r.w.Write([]byte(text.String()[:length])) // the next flush notices a client that has gone
 }
 
-// follow ends with the run, or when time goes back.
+// follow ends with the run, with the connection, or when time goes back.
 func (r *logReader) follow() {
 	last := 0
 	for r.log.Running && r.room > 0 && http.NewResponseController(r.w).Flush() == nil && r.pause(r.r.Context(), nil) {
@@ -119,7 +119,7 @@ func (r *logReader) follow() {
 			if r.log, _ = cluster.Log(r.pod, r.container, false, last); r.log.Run != run {
 				r.log, _ = cluster.Log(r.pod, r.container, true, last)
 			}
-			return keepUp(&r.seen, cluster.Now())
+			return cmp.Or(keepUp(&r.seen, cluster.Now()), brokenStream(cluster, r.pod.Spec.NodeName))
 		})
 		if err != nil || r.log.Run != run {
 			return

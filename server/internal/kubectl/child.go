@@ -17,6 +17,8 @@ import (
 
 	"k8s.io/klog/v2"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
+
+	"github.com/kubestep/kubestep/server/internal/kubeapi"
 )
 
 const (
@@ -50,7 +52,11 @@ type child struct {
 	copying sync.WaitGroup
 }
 
-var errNoNetwork = errors.New("this terminal opens no connections")
+var (
+	errNoNetwork = errors.New("this terminal opens no connections")
+	// errRefused has the words by which kubectl knows a refused connection.
+	errRefused = errors.New("dial tcp " + apiHost + ": connect: connection refused")
+)
 
 func runChild(folder string) {
 	if os.Mkdir(folder, 0o700) != nil || os.Chdir(folder) != nil {
@@ -93,7 +99,12 @@ func (c *child) isolate() {
 func (c *child) RoundTrip(r *http.Request) (*http.Response, error) {
 	routed := r.Clone(r.Context())
 	routed.Host, routed.URL.Scheme, routed.URL.Host = apiHost, "http", controlHost
-	return c.transport.RoundTrip(routed)
+	response, err := c.transport.RoundTrip(routed)
+	if err == nil && response.Header.Get(kubeapi.RefusedHeader) != "" {
+		_ = response.Body.Close() // nobody reads it
+		return nil, errRefused
+	}
+	return response, err
 }
 
 func (c *child) open(path string, body any) io.ReadCloser {

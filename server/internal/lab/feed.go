@@ -155,6 +155,9 @@ func (l *Lab) endWatches(reason error) {
 
 // tendFeed forgets the watches that have ended, and the journal once nobody needs it.
 func (l *Lab) tendFeed() {
+	if l.Cluster().APIStopped() {
+		l.endWatches(nil)
+	}
 	if l.watches = slices.DeleteFunc(l.watches, (*Watch).isOver); len(l.watches) > 0 {
 		l.askedAt = time.Now()
 	} else if !l.askedAt.IsZero() && time.Since(l.askedAt) > journalLife {

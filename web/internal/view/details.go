@@ -174,7 +174,9 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 	d.Status = new(s.podStatus(pod, summary))
 	progress := s.cluster.Progress(pod)
 	d.About, d.Phase, d.Diagnosis = d.Status.Tip, s.words.Say("details.phase", "phase", string(pod.Status.Phase)), s.diagnosis(pod, progress)
-	if s.isDead(pod) {
+	if known := s.onTheNode(pod); known != nil {
+		d.Alerts = append(d.Alerts, s.words.Rich("details.unreported", "status", known.Text))
+	} else if s.isDead(pod) {
 		d.Alerts = append(d.Alerts, s.words.Rich("details.disagree", "status", summary.Status))
 	}
 	if what := s.assumption(pod); what != "" {
@@ -207,10 +209,10 @@ func (s *Scene) podDetails(d *Details, pod *v1.Pod) {
 func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	ref := model.RefOf(node)
 	d.Status, d.LogsTitle, d.Logs = new(s.nodeStatus(node)), s.words.Say("logs.kubelet"), s.kubeletLog(node.Name)
-	d.offer(append(s.faultActions(ref), s.faultActions(model.Registry)...), 2)
+	d.offer(slices.Concat(s.faultActions(ref), s.zoneActions(node), s.faultActions(model.Registry)), 3)
 	d.About = d.Status.Tip
-	if d.Status.Tone != Bad && !s.cluster.Machine(node.Name).Powered {
-		d.Alerts = append(d.Alerts, s.words.Rich("details.disagreeNode"))
+	if alert := s.linkAlert(node.Name, d.Status.Tone != Bad); alert != "" {
+		d.Alerts = append(d.Alerts, s.words.Rich(alert))
 	}
 	d.Actions, d.NodeForms = append(d.Actions, s.drainActions(node)...), s.nodeForms(node)
 }

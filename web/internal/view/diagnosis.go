@@ -63,6 +63,12 @@ func (s *Scene) diagnosis(pod *v1.Pod, progress model.PodProgress) *Diagnosis {
 	case pod.Spec.NodeName == "":
 		d.Stuck = conditionOf(pod, v1.PodScheduled) == v1.ConditionFalse
 		return say("scheduler")
+	case !ended && s.cluster.APIStopped():
+		d.Command = "kubectl get --raw /readyz"
+		return say("noAPI")
+	case !ended && s.cluster.Machine(pod.Spec.NodeName).CutOff:
+		d.Command = "kubectl describe node " + pod.Spec.NodeName
+		return say(map[bool]string{true: "lostNode", false: "cutOff"}[deleting])
 	case !ended && !s.cluster.Machine(pod.Spec.NodeName).KubeletUp:
 		d.Command = "kubectl describe node " + pod.Spec.NodeName
 		return say(map[bool]string{true: "lostNode", false: "noKubelet"}[deleting])

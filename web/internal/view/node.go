@@ -31,7 +31,9 @@ type Node struct {
 	Status  Badge
 	Lit     bool
 	Off     bool
-	PowerOn string
+	PowerOn Action
+	// Cut is set while it runs with no link to the control plane.
+	Cut     bool
 	Bars    []Bar
 	Taints  []string
 	Verdict *Verdict
@@ -98,7 +100,7 @@ func byNodeName(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b
 
 func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	ref, machine := nodeRef(name), s.cluster.Machine(name)
-	poweredOff := slices.IndexFunc(s.faults[ref], func(fault model.ActiveFault) bool { return fault.Name == "power-off" })
+	poweredOff := slices.IndexFunc(s.faults[ref], func(fault model.ActiveFault) bool { return fault.Name == "power-off" || fault.Nodes != nil })
 	card := Node{
 		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),
 		Lit: s.attention[ref] == Lit || s.step != nil && s.step.Actor.Node == name, Off: poweredOff >= 0,
@@ -109,11 +111,19 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 	for _, pod := range pods {
 		card.Pods = append(card.Pods, s.pod(pod, density))
 	}
-	switch {
+	for _, pod := range s.strays[name] {
+		card.Pods = append(card.Pods, s.stray(pod, density))
+	}
+	switch card.Cut = machine.CutOff && !card.Off; {
 	case card.Off:
-		card.PowerOn, card.Silence = cureCommand(s.faults[ref][poweredOff]), s.words.Say("node.silentNow")
+		fault := s.activeFault(s.faults[ref][poweredOff])
+		card.PowerOn, card.Silence = Action{Label: fault.Cure, Command: fault.Command}, s.words.Say("node.silentNow")
 	case card.Kubelet.Stopped:
 		card.Silence = s.words.Say("node.kubeletStopped")
+	case card.Cut:
+		card.Silence = s.words.Say("node.cutOff")
+	case machine.Powered && s.cluster.APIStopped():
+		card.Silence = s.words.Say("node.noAPI")
 	case machine.Powered && !machine.KubeletUp:
 		card.Silence = s.words.Say("node.booting")
 	}

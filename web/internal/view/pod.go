@@ -36,6 +36,9 @@ type Pod struct {
 	Attention      Attention
 	// Dead is set where the API says that it runs, and it does not.
 	Dead bool
+	// Stray is set where it runs, and the API does not have it. OnNode is a status that its kubelet cannot report.
+	Stray  bool
+	OnNode *Badge
 
 	Gates       [4]Tone
 	GatesTip    string
@@ -59,6 +62,7 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	if density == Dots {
 		return card
 	}
+	card.OnNode = s.onTheNode(pod)
 	card.Prefix, card.Suffix = words.SplitName(pod.Name)
 	card.Timer, card.Note, card.Restarts = cmp.Or(s.diskTimer(pod), s.timer(ref)), s.podNote(pod), summary.Restarts
 	card.Image, card.IP, card.Disks = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP, s.disks(pod)
@@ -113,7 +117,7 @@ func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
 // isDead reports whether the API still has a container running that is not, or that is on a machine that is off.
 func (s *Scene) isDead(pod *v1.Pod) bool {
 	reported := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c v1.ContainerStatus) bool { return c.State.Running != nil })
-	return reported && !slices.ContainsFunc(s.cluster.Sandbox(pod).Containers, func(c model.Container) bool { return c.Running })
+	return reported && !s.runs(pod)
 }
 
 func (s *Scene) podNote(pod *v1.Pod) string {

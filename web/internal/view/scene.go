@@ -59,6 +59,9 @@ type Scene struct {
 	// queue is the scheduler's, and promised holds those of its Pods that have room reserved or nominated, by node.
 	queue    []model.QueuedPod
 	promised map[string][]model.QueuedPod
+	// strays run on a node and are not in the API. unreported are Pods as a kubelet has them that cannot tell the API.
+	strays     map[string][]*v1.Pod
+	unreported map[types.UID]*v1.Pod
 }
 
 const versionColours = 6
@@ -86,8 +89,12 @@ func NewScene(language string, state State) *Scene {
 	}
 	for _, fault := range cluster.ActiveFaults() {
 		s.faults[fault.Target] = append(s.faults[fault.Target], fault)
+		for _, node := range fault.Nodes {
+			s.faults[nodeRef(node)] = append(s.faults[nodeRef(node)], fault)
+		}
 	}
 	s.readQueue()
+	s.readKubelets()
 	return s
 }
 

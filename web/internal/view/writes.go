@@ -16,6 +16,7 @@ import (
 
 // API is the API server's card: what the step being told of wrote.
 type API struct {
+	Actor  Actor
 	Writes []Write
 	More   string
 	Empty  string
@@ -34,6 +35,9 @@ func (s *Scene) API() API {
 	card, changes := API{Empty: s.words.Say("plane.idle")}, s.writes()
 	if s.step != nil {
 		card.Empty = s.words.Say("plane.noWrite")
+	}
+	if card.Actor = s.actor(model.Actor{Name: model.APIServer}); card.Actor.Stopped {
+		card.Empty = s.words.Say("plane.apiStopped")
 	}
 	if len(changes) > most {
 		changes, card.More = changes[:most-1], s.words.Say("plane.moreThings", "count", number(len(changes)-most+1))

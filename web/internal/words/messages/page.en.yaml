@@ -78,8 +78,9 @@ say.differs: "This kubestep replays the link differently from the one that made 
 # The control plane.
 plane.controllers: "Controller manager"
 plane.controllers.tip: "Many small loops. Each compares what is wanted with what exists, and writes the next move to the API server."
-plane.api: "API server"
-plane.api.tip: "The one place that everybody reads and writes, backed by etcd. The other parts never talk to each other."
+actor.api-server: "API server"
+actor.api-server.chip: "API server"
+actor.api-server.tip: "The one place that everybody reads and writes, backed by etcd. The other parts never talk to each other."
 plane.noWorkloads: "No workloads."
 plane.upcoming: "about to be created"
 plane.wants: "wants **{wanted}**"

@@ -79,8 +79,9 @@ say.differs: "当前版本的 kubestep 重放此链接的结果与生成它的�
 # The control plane.
 plane.controllers: "控制器管理器"
 plane.controllers.tip: "由许多小循环组成。每个循环比较期望与现状，并把下一步动作写入 API 服务器。"
-plane.api: "API 服务器"
-plane.api.tip: "所有组件唯一的读写入口，背后是 etcd。其他组件之间从不直接通信。"
+actor.api-server: "API 服务器"
+actor.api-server.chip: "API 服务器"
+actor.api-server.tip: "所有组件唯一的读写入口，背后是 etcd。其他组件之间从不直接通信。"
 plane.noWorkloads: "没有工作负载。"
 plane.upcoming: "即将创建"
 plane.wants: "期望 **{wanted}**"
