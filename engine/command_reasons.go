@@ -5,6 +5,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -21,6 +23,10 @@ func (e execution) tellRequest(request model.Request, ref model.Ref) {
 	switch {
 	case request.Verb == "delete" && request.Name == "":
 		e.tell(model.Ref{Kind: ref.Kind}, "deletedAll", "count", sim.Number(len(e.step.Changes)))
+	case request.Verb == "delete" && remains && slices.Contains(object.GetFinalizers(), metav1.FinalizerOrphanDependents):
+		e.tell(ref, "orphaning")
+	case request.Verb == "delete" && remains && slices.Contains(object.GetFinalizers(), metav1.FinalizerDeleteDependents):
+		e.tell(ref, "foreground")
 	case request.Verb == "delete" && remains:
 		e.tell(ref, "deleting")
 	case request.Verb == "delete":
@@ -61,9 +67,37 @@ func (e execution) tellWrite(ref model.Ref) {
 		e.tell(ref, "cordoned")
 	case isCordoned(change.Before) && !isCordoned(change.After):
 		e.tell(ref, "uncordoned")
+	case isPaused(change.After) && !isPaused(change.Before):
+		e.tell(ref, "paused")
+	case isPaused(change.Before) && !isPaused(change.After):
+		e.tell(ref, "resumed")
 	default:
-		e.tell(ref, "changed")
+		e.tellLabel(change)
 	}
+}
+
+// tellLabel names the label that a write changed, if it changed just one and left the spec alone.
+func (e execution) tellLabel(change model.Change) {
+	before, after := change.Before.GetLabels(), change.After.GetLabels()
+	var changed []string
+	for key := range labels.Merge(before, after) {
+		was, had := before[key]
+		if is, has := after[key]; is != was || has != had {
+			changed = append(changed, key)
+		}
+	}
+	if len(changed) != 1 || change.Before.GetGeneration() != change.After.GetGeneration() {
+		e.tell(change.Ref, "changed")
+	} else if value, has := after[changed[0]]; has {
+		e.tell(change.Ref, "labelled", "label", changed[0]+"="+value)
+	} else {
+		e.tell(change.Ref, "unlabelled", "label", changed[0])
+	}
+}
+
+func isPaused(object model.Object) bool {
+	deployment, isDeployment := object.(*appsv1.Deployment)
+	return isDeployment && deployment.Spec.Paused
 }
 
 func isCordoned(object model.Object) bool {

@@ -26,6 +26,8 @@ type message struct {
 	To      *model.Moment  `json:"to"`
 	Speed   *float64       `json:"speed"`
 	Command *model.Command `json:"command"`
+	// Namespace is the one to show, or "" for all.
+	Namespace string `json:"namespace"`
 }
 
 // accept refuses other origins. It has answered by the time that it returns nil.
@@ -100,6 +102,8 @@ func (m message) act(l *lab.Lab) (err error) {
 		l.Pause()
 	case m.Do == "all-phases", m.Do == "main-phases":
 		l.StopAtAllPhases(m.Do == "all-phases")
+	case m.Do == "namespace":
+		l.ShowNamespace(m.Namespace)
 	case m.Do == "skip" && m.To == nil:
 		l.Skip(0)
 	case m.Do == "skip":
@@ -116,7 +120,7 @@ func (m message) act(l *lab.Lab) (err error) {
 	case m.Do == "speed", m.Do == "command":
 		err = fmt.Errorf("the message %[1]q needs the field %[1]q", m.Do)
 	default:
-		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases or command`, m.Do)
+		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace or command`, m.Do)
 	}
 	return err
 }

@@ -50,6 +50,7 @@ func (s *Screen) Update(state State) (changed []Part, motion any) {
 	add(show, "marks", scene.Marks(), ui.Marks)
 	add(show, "say", scene.Narration(), ui.Narration)
 	add(show, "controllers", scene.Controllers(), ui.Controllers)
+	add(show, "namespaces", scene.Namespaces(), ui.Namespaces)
 	add(show, "api", scene.API(), ui.API)
 	add(show, "scheduler", scene.Scheduler(), ui.Scheduler)
 	add(show, "faults", scene.Faults(), ui.Faults)

@@ -45,7 +45,7 @@ func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) e
 }
 
 // WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", the details of a target,
-// or the "table:" or "cell:" that a scheduling decision names.
+// the "table:" or "cell:" that a scheduling decision names, or the Pods that match "selector:TEXT" or "selects:TARGET".
 func WritePanel(w io.Writer, language string, state State, panel string) error {
 	scene := view.NewScene(language, state)
 	var component templ.Component
@@ -60,6 +60,12 @@ func WritePanel(w io.Writer, language string, state State, panel string) error {
 			break
 		} else if cell, found := strings.CutPrefix(panel, "cell:"); found {
 			component = ui.Working(scene.Working(cell))
+			break
+		} else if text, found := strings.CutPrefix(panel, "selector:"); found {
+			component = ui.Finder(scene.Finder(text))
+			break
+		} else if target, found := strings.CutPrefix(panel, "selects:"); found {
+			component = ui.Matches(scene.Selected(target))
 			break
 		}
 		ref, err := engine.ParseTarget(panel)

@@ -11,3 +11,12 @@ type DaemonSlot struct {
 	// Pods are those that are on the node or meant for it, the oldest first.
 	Pods []*v1.Pod
 }
+
+// Task is a key in an actor's queue, or a timer for one.
+type Task struct {
+	// Key is in the actor's own form, most often "namespace/name".
+	Key string
+	// Purpose says what a timer is for. It is empty for a queued key.
+	Purpose   string
+	From, Due Time
+}

@@ -5,6 +5,7 @@ import { startInput } from "./input";
 import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
+import { startSelectors } from "./selectors";
 import { startSharing } from "./share";
 import { connect } from "./socket";
 import { startTerminal } from "./terminal";
@@ -20,6 +21,7 @@ if (config.lab === "") {
   startInput();
   startPanels();
   startScheduling();
+  startSelectors();
   startEditor();
   startTerminal();
   startSharing();

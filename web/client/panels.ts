@@ -1,6 +1,7 @@
 import { showTimers } from "./clock";
 import { config } from "./config";
 import { all, element, parse } from "./dom";
+import { markMatches } from "./matches";
 import { morphChildren } from "./morph";
 import { runCommand, showTerminal } from "./terminal";
 
@@ -18,6 +19,7 @@ class Panel {
   show(name: string): void {
     this.name = name;
     if (name === "") element(this.id).hidden = true;
+    markMatches();
     void this.refresh();
   }
 
@@ -36,8 +38,12 @@ class Panel {
   private async load(name: string): Promise<void> {
     const html = await fetchPanel(name);
     if (html === undefined || name !== this.name) return;
-    morphChildren(element(this.id), parse(html));
-    element(this.id).hidden = false;
+    const region = element(this.id);
+    const shownBefore = region.hidden ? undefined : region.firstElementChild;
+    morphChildren(region, parse(html));
+    region.hidden = false;
+    if (region.firstElementChild !== shownBefore) region.querySelector<HTMLElement>("[data-focus]")?.focus();
+    markMatches();
     showTimers();
     foldLegend();
   }
@@ -52,6 +58,7 @@ export function fetchPanel(name: string): Promise<string | undefined> {
 
 const details = new Panel("details");
 const dock = new Panel("dock-panel");
+const pointed = new Panel("pointed");
 let tab = "";
 let legendAskedFor = false;
 
@@ -87,7 +94,14 @@ export function select(target: string): void {
   markSelection();
 }
 
+/** Lights the Pods that a target selects, or with "" stops. */
+export function pointAt(target: string): void {
+  pointed.show(target && `selects:${target}`);
+}
+
 export function refreshPanels(): void {
+  void pointed.refresh();
+  markMatches();
   void details.refresh();
   void dock.refresh();
   markSelection();

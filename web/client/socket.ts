@@ -7,6 +7,7 @@ export type Message =
   | { do: string }
   | { do: "seek" | "skip"; to: string }
   | { do: "speed"; speed: number }
+  | { do: "namespace"; namespace: string }
   | { do: "command"; command: unknown };
 
 const firstRetry = 200;

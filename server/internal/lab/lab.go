@@ -86,7 +86,7 @@ func (l *Lab) WritePanel(w io.Writer, language, panel string) error {
 func (l *Lab) state() web.State {
 	return web.State{
 		History: l.history, Script: l.scenario.Commands, Phase: l.phase, AllPhases: l.allPhases, Playing: l.playing, Speed: l.speed,
-		Opening: l.opening, AtRest: l.atRest, Differs: l.differs,
+		Opening: l.opening, AtRest: l.atRest, Differs: l.differs, Namespace: l.namespace,
 	}
 }
 

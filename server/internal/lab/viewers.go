@@ -34,6 +34,8 @@ type audience struct {
 	framedAt time.Time
 	// told counts the steps that the viewers know of.
 	told int
+	// namespace is the one that the picture shows, or "" for all.
+	namespace string
 }
 
 // frame is what a viewer is sent. The first has every part; later ones have those that changed.
@@ -73,6 +75,9 @@ func (l *Lab) Join(language string) *Viewer {
 	l.viewers = append(l.viewers, viewer)
 	return viewer
 }
+
+// ShowNamespace narrows the picture to a namespace, or with "" shows all.
+func (l *Lab) ShowNamespace(name string) { l.namespace, l.stale = name, true }
 
 // Leave removes a viewer, unless it has been dropped already.
 func (l *Lab) Leave(viewer *Viewer) {

@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,7 +28,15 @@ type Details struct {
 	About      string
 	Alerts     []words.Sentence
 	Picture    *Picture
+	Rollout    *Rollout
 	Facts      []Fact
+
+	Selector  *Selector
+	Labels    *Labels
+	Family    *Family
+	Deletions []Deletion
+	Loop      *Loop
+	Switches  []LoopSwitch
 
 	ActionsTitle string
 	Actions      []Action
@@ -81,6 +90,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		if ref.Name == model.Scheduler {
 			d.Scheduler = s.schedulerPanel()
 		}
+		s.controllerDetails(&d, ref.Name)
 		return d
 	}
 	object, found := s.cluster.Get(ref)
@@ -111,6 +121,8 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.jobDetails(&d, object)
 	case *batchv1.CronJob:
 		s.cronJobDetails(&d, object)
+	case *policyv1.PodDisruptionBudget:
+		s.budgetDetails(&d, object)
 	case *appsv1.ControllerRevision:
 		s.fact(&d, "revision", number(object.Revision))
 	case *appsv1.ReplicaSet:
@@ -131,6 +143,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		remove := Action{Label: s.words.Say("details.delete"), Tip: s.words.Say("details.delete.tip"), Command: asJSON(model.Command{Delete: d.Target})}
 		d.Actions = append(d.Actions, remove)
 	}
+	s.relationDetails(&d, object)
 	d.Events, d.Manifest = s.Events(object.GetUID()), s.manifest(object)
 	return d
 }
@@ -229,6 +242,8 @@ func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
 		d.Facts = append(d.Facts, Fact{Label: string(condition.Type), Value: string(condition.Status) + " " + condition.Reason})
 	}
 	s.rolloutDetails(d, deployment, &deployment.Spec.Template)
+	s.pauseAction(d, deployment.Spec.Paused)
+	d.Rollout, d.Status = s.rollout(deployment), s.pausedBadge(deployment)
 }
 
 var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d{1,2})?(-.*)?$`)

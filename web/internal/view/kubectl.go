@@ -53,6 +53,12 @@ func kubectlFor(command model.Command) string {
 	if found := imagePatch.FindStringSubmatch(patch); found != nil {
 		return fmt.Sprintf("kubectl set image %s %s=%s", object, found[2], found[1])
 	}
+	if arguments := labelArguments(command.Patch); arguments != "" {
+		return "kubectl label " + object + " " + arguments
+	}
+	if verb := map[string]string{pausePatch: "pause", resumePatch: "resume"}[patch]; verb != "" {
+		return "kubectl rollout " + verb + " " + object
+	}
 	if restartPatch.MatchString(patch) {
 		return "kubectl rollout restart " + object
 	}

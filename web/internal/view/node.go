@@ -70,7 +70,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	byName, crowd := map[string]*v1.Node{}, 0
 	for name, pods := range s.podsByNode {
 		if name != "" {
-			byName[name], crowd = nil, max(crowd, len(pods))
+			byName[name], crowd = nil, max(crowd, len(shown(s, pods)))
 		}
 	}
 	for _, object := range s.cluster.List("Node", "") {
@@ -108,7 +108,7 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving},
 	}
 	pods := s.podsByNode[name]
-	for _, pod := range pods {
+	for _, pod := range shown(s, pods) {
 		card.Pods = append(card.Pods, s.pod(pod, density))
 	}
 	for _, pod := range s.strays[name] {

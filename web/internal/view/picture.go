@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/model"
@@ -101,13 +102,10 @@ func (s *Scene) colourOf(pod *v1.Pod) int {
 	return s.colours[controllerOf(pod)]
 }
 
-// picturedWorkload is the two rows of a StatefulSet, DaemonSet, Job or CronJob, with at most room tiles.
+// picturedWorkload is the two rows of a StatefulSet, DaemonSet, Job, CronJob or PodDisruptionBudget, with at most room tiles.
 func (s *Scene) picturedWorkload(object model.Object, room int) Workload {
-	ref := model.RefOf(object)
-	w := Workload{
-		ID: "workload-" + string(object.GetUID()), Target: ref.String(), Kind: ref.Kind, Name: ref.Name, Attention: s.attention[ref],
-		Picture: &Picture{Colour: s.colours[object.GetUID()], Timer: s.timer(ref)},
-	}
+	w := s.heading(object)
+	w.Picture = &Picture{Colour: s.colours[object.GetUID()], Timer: s.timer(model.RefOf(object))}
 	switch object := object.(type) {
 	case *appsv1.StatefulSet:
 		s.drawOrdinals(&w, object, room)
@@ -117,7 +115,10 @@ func (s *Scene) picturedWorkload(object model.Object, room int) Workload {
 		s.drawCompletions(&w, object, room)
 	case *batchv1.CronJob:
 		s.drawRuns(&w, object, room)
+	case *policyv1.PodDisruptionBudget:
+		s.drawBudget(&w, object, room)
 	}
+	w.Picture.Badge = cmp.Or(w.Badge, w.Picture.Badge)
 	return w
 }
 

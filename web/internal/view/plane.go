@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,17 +21,20 @@ type Controllers struct {
 
 // Workload is a Deployment with its ReplicaSets, a ReplicaSet that stands alone, or a kind that has a Picture.
 type Workload struct {
-	ID, Target  string
-	Kind, Name  string
-	Attention   Attention
-	Wants       words.Sentence
-	Ready       words.Sentence
-	Settled     bool
-	Stuck       bool
-	Timer       *Timer
-	Fewer, More string
-	Sets        []Set
-	Picture     *Picture
+	ID, Target string
+	Kind, Name string
+	// Namespace is set while the picture mixes several, and Selects for whatever has a selector.
+	Namespace, Selects string
+	Badge              *Badge
+	Attention          Attention
+	Wants              words.Sentence
+	Ready              words.Sentence
+	Settled            bool
+	Stuck              bool
+	Timer              *Timer
+	Fewer, More        string
+	Sets               []Set
+	Picture            *Picture
 	// Planned is set for one that the script is about to create.
 	Planned string
 }
@@ -67,8 +71,8 @@ func (s *Scene) Controllers() Controllers {
 			card.Actors = append(card.Actors, chip)
 		}
 	}
-	shown := map[*appsv1.ReplicaSet]bool{}
-	for _, d := range byArrival[*appsv1.Deployment](s.cluster, "Deployment") {
+	drawn := map[*appsv1.ReplicaSet]bool{}
+	for _, d := range shown(s, byArrival[*appsv1.Deployment](s.cluster, "Deployment")) {
 		owned := slices.DeleteFunc(slices.Clone(s.sets), func(set *appsv1.ReplicaSet) bool { return controllerOf(set) != d.UID })
 		workload := s.workload(d, *d.Spec.Replicas, owned)
 		workload.Stuck = slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
@@ -76,15 +80,15 @@ func (s *Scene) Controllers() Controllers {
 		})
 		card.Workloads = append(card.Workloads, workload)
 		for _, set := range owned {
-			shown[set] = true
+			drawn[set] = true
 		}
 	}
-	for _, set := range s.sets {
-		if !shown[set] {
+	for _, set := range shown(s, s.sets) {
+		if !drawn[set] {
 			card.Workloads = append(card.Workloads, s.workload(set, *set.Spec.Replicas, []*appsv1.ReplicaSet{set}))
 		}
 	}
-	for _, object := range s.pictured {
+	for _, object := range shown(s, slices.Concat(s.pictured, byArrival[model.Object](s.cluster, "PodDisruptionBudget"))) {
 		card.Workloads = append(card.Workloads, s.picturedWorkload(object, cardTiles))
 	}
 	if planned := s.upcomingDeployment(); planned != nil {
@@ -109,12 +113,22 @@ func (s *Scene) workloadControllers() (all []string, needed map[string]bool) {
 	return all, needed
 }
 
-func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.ReplicaSet) Workload {
+// heading is what the first row has for every kind.
+func (s *Scene) heading(object model.Object) Workload {
 	ref := model.RefOf(object)
-	workload := Workload{
+	w := Workload{
 		ID: "workload-" + string(object.GetUID()), Target: ref.String(), Kind: ref.Kind, Name: ref.Name, Attention: s.attention[ref],
-		Wants: s.words.Rich("plane.wants", "wanted", number(wanted)), More: scaleCommand(ref, wanted+1),
+		Namespace: s.namespaceTag(object), Badge: cmp.Or(s.terminating(object), s.pausedBadge(object)),
 	}
+	if selectorOf(object) != nil {
+		w.Selects = w.Target
+	}
+	return w
+}
+
+func (s *Scene) workload(object model.Object, wanted int32, sets []*appsv1.ReplicaSet) Workload {
+	ref, workload := model.RefOf(object), s.heading(object)
+	workload.Wants, workload.More = s.words.Rich("plane.wants", "wanted", number(wanted)), scaleCommand(ref, wanted+1)
 	if wanted > 0 {
 		workload.Fewer = scaleCommand(ref, wanted-1)
 	}

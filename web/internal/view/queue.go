@@ -67,7 +67,7 @@ type Scheduler struct {
 
 // Scheduler works out the scheduler's card.
 func (s *Scene) Scheduler() Scheduler {
-	pods, places := slices.Clone(s.podsByNode[""]), map[model.Ref]int{}
+	pods, places := shown(s, s.podsByNode[""]), map[model.Ref]int{}
 	card := Scheduler{Actor: s.actor(model.Actor{Name: model.Scheduler}), Density: Rows, Empty: s.words.Say("plane.queueEmpty"), Phases: s.cardPhases()}
 	if len(s.podsByNode) == 0 {
 		card.Empty = s.words.Say("plane.queueUnused")

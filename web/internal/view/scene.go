@@ -35,6 +35,8 @@ type State struct {
 	AtRest bool
 	// Differs is set for a link that this engine replays differently.
 	Differs bool
+	// Namespace is the one that the viewer has chosen to see, or "" for all.
+	Namespace string
 }
 
 // Scene is one look at a lab, from which every part of the page is made.
@@ -62,6 +64,9 @@ type Scene struct {
 	// strays run on a node and are not in the API. unreported are Pods as a kubelet has them that cannot tell the API.
 	strays     map[string][]*v1.Pod
 	unreported map[types.UID]*v1.Pod
+	// namespaces are the choices of the filter, and namespace the one that is in force.
+	namespaces []string
+	namespace  string
 }
 
 const versionColours = 6
@@ -84,6 +89,7 @@ func NewScene(language string, state State) *Scene {
 	}
 	s.sets = byArrival[*appsv1.ReplicaSet](cluster, "ReplicaSet")
 	s.readWorkloads()
+	s.readNamespaces()
 	for _, wait := range cluster.Waits() {
 		s.waits[wait.Subject] = append(s.waits[wait.Subject], wait)
 	}

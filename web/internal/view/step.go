@@ -10,13 +10,15 @@ import (
 
 // Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
 type Step struct {
-	Present  bool
-	Note     words.Sentence
-	Kubectl  string
-	Request  string
-	Warnings []string
-	Cycle    *Cycle
-	Causes   []Line
+	Present   bool
+	Reconcile *Reconcile
+	Rollout   *Rollout
+	Note      words.Sentence
+	Kubectl   string
+	Request   string
+	Warnings  []string
+	Cycle     *Cycle
+	Causes    []Line
 }
 
 // Line is a step in a list.
@@ -38,7 +40,7 @@ func (s *Scene) Step() Step {
 	if s.step.Command != nil {
 		step.Kubectl, step.Request, step.Warnings = kubectlFor(*s.step.Command), requestLine(*s.step.Command), s.unsimulated()
 	}
-	step.Cycle = s.cycle()
+	step.Cycle, step.Reconcile, step.Rollout = s.cycle(), s.reconcile(s.step.Why), s.rolloutOfStep()
 	causes := slices.DeleteFunc(s.History.Why(s.step), func(cause *model.Step) bool { return cause.Weight != model.Major })
 	// The origin matters most, so a long chain loses its middle.
 	if most := 6; len(causes) > most {

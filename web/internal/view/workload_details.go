@@ -64,11 +64,15 @@ func (s *Scene) rolloutDetails(d *Details, owner model.Object, template *v1.PodT
 	for _, container := range template.Spec.Containers {
 		d.Images = append(d.Images, s.imageForm(owner, history, container))
 	}
-	now := s.cluster.Now().Time.Stamp().Format(time.RFC3339Nano)
-	s.patchAction(d, "details.restart", fmt.Sprintf(`{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}`, restartAnnotation, now))
 	if len(history) > 0 {
 		s.fact(d, "revision", number(history[0].number))
 	}
+	// kubectl refuses both to a paused Deployment.
+	if isPaused(owner) {
+		return
+	}
+	now := s.cluster.Now().Time.Stamp().Format(time.RFC3339Nano)
+	s.patchAction(d, "details.restart", fmt.Sprintf(`{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}`, restartAnnotation, now))
 	if len(history) > 1 {
 		earlier := history[1]
 		patch := `{"spec":{"template":{"$patch":"replace",` + asJSON(earlier.template)[1:] + "}}"

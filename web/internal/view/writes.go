@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
@@ -81,7 +86,8 @@ func nominationOf(pod *v1.Pod) string {
 
 func isBookkeeping(change model.Change) bool {
 	isWorkload := slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob"}, change.Ref.Kind)
-	return isWorkload && change.Before != nil && change.After != nil && change.Before.GetGeneration() == change.After.GetGeneration()
+	return isWorkload && change.Before != nil && change.After != nil && change.Before.GetGeneration() == change.After.GetGeneration() &&
+		controllerOf(change.Before) == controllerOf(change.After)
 }
 
 func (s *Scene) describe(change model.Change) string {
@@ -97,7 +103,25 @@ func (s *Scene) describe(change model.Change) string {
 			return line
 		}
 	}
-	return s.words.Say("write.updated")
+	return cmp.Or(s.describeTies(change.Before, change.After), s.words.Say("write.updated"))
+}
+
+// describeTies is the change of an object's controller or the first of its labels, or "".
+func (s *Scene) describeTies(before, after model.Object) string {
+	if owner := metav1.GetControllerOfNoCopy(after); owner != nil && owner.UID != controllerOf(before) {
+		return s.words.Say("write.owner", "name", owner.Name)
+	} else if owner == nil && controllerOf(before) != "" {
+		return s.words.Say("write.noOwner")
+	}
+	for _, key := range slices.Sorted(maps.Keys(labels.Merge(before.GetLabels(), after.GetLabels()))) {
+		was, had := before.GetLabels()[key]
+		if is, has := after.GetLabels()[key]; !has {
+			return key + ": null"
+		} else if is != was || !had {
+			return key + ": " + is
+		}
+	}
+	return ""
 }
 
 // headlines are the fields of an object that a learner would look at, the most telling first.
@@ -134,7 +158,10 @@ func headlines(object model.Object) []string {
 				progress = condition.Reason
 			}
 		}
-		return append(lines, "image: "+imagesOf(&object.Spec.Template.Spec), "replicas: "+number(*object.Spec.Replicas), progress)
+		return append(lines, "image: "+imagesOf(&object.Spec.Template.Spec), "replicas: "+number(*object.Spec.Replicas),
+			"paused: "+strconv.FormatBool(object.Spec.Paused), progress)
+	case *policyv1.PodDisruptionBudget:
+		return append(lines, "disruptionsAllowed: "+number(object.Status.DisruptionsAllowed))
 	case *v1.Node:
 		ready := ""
 		for _, condition := range object.Status.Conditions {

@@ -103,14 +103,24 @@ func (w Words) Rich(key string, values ...string) Sentence {
 }
 
 // Reason puts a reason into words, or returns nil if there is no such message. The value "count" picks the plural form.
-func (w Words) Reason(reason model.Reason) Sentence {
+func (w Words) Reason(reason model.Reason) Sentence { return w.fill(w.message(reason), reason.Values) }
+
+// Lines is Reason for a message of several lines, which " | " divides.
+func (w Words) Lines(reason model.Reason) (lines []Sentence) {
+	for line := range strings.SplitSeq(w.message(reason), " | ") {
+		lines = append(lines, w.fill(line, reason.Values))
+	}
+	return lines
+}
+
+func (w Words) message(reason model.Reason) string {
 	config := i18n.LocalizeConfig{MessageID: reason.Key, TemplateParser: template.IdentityParser{}}
 	if count, counted := reason.Values["count"]; counted {
 		config.PluralCount = count
 	}
 	// A message with one form comes back with an error when asked for a plural, and is the right one.
 	text, _ := w.localizer.Localize(&config)
-	return w.fill(text, reason.Values)
+	return text
 }
 
 var markup = regexp.MustCompile("`|\\*\\*|\\{(\\w+)(?::(\\w+))?\\}")

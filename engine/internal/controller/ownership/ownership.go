@@ -34,7 +34,7 @@ func ClaimIf[T model.Object](w *sim.World, kind Children[T], owner model.Object,
 	}
 	compiled := api.Selector(selector)
 	tell := func(key string, child T) {
-		w.Tell(model.Major, model.RefOf(child), key, "kind", model.RefOf(child).Kind, "name", child.GetName(), "owner", owner.GetName())
+		w.Tell(model.Major, model.RefOf(child), key, "kind", model.RefOf(child).Kind, "name", child.GetName(), "owner", owner.GetName(), "selector", compiled.String())
 	}
 	var claimed []T
 	for _, child := range kind.ControlledBy(w, owner) {
