@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -26,6 +27,8 @@ func TestNoObjectOfAnyShapePanicsTheRules(t *testing.T) {
 		func(value *intstr.IntOrString, c randfill.Continue) { *value = intstr.Parse(words[c.Intn(len(words))]) },
 		func(*metav1.TypeMeta, randfill.Continue) {},
 		func(*runtime.RawExtension, randfill.Continue) {},
+		// A schema holds schemas, and filling one would never end.
+		func(*apiextensionsv1.JSONSchemaProps, randfill.Continue) {},
 		func(meta *metav1.ObjectMeta, _ randfill.Continue) { meta.Name = "a" },
 	)
 	fresh := sim.NewWorld(1, model.Limits{Objects: 100, Events: 100})
