@@ -26,6 +26,7 @@ require (
 	k8s.io/component-helpers v0.34.13
 	k8s.io/klog/v2 v2.130.1
 	k8s.io/kubectl v0.34.13
+	k8s.io/metrics v0.34.13
 	k8s.io/utils v0.0.0-20250604170112-4c0f3b243397
 	modernc.org/sqlite v1.63.0
 	mvdan.cc/sh/v3 v3.15.0
@@ -108,7 +109,6 @@ require (
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 	k8s.io/component-base v0.34.13 // indirect
 	k8s.io/kube-openapi v0.0.0-20250710124328-f3f2b991d03b // indirect
-	k8s.io/metrics v0.34.13 // indirect
 	modernc.org/libc v1.80.1 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect

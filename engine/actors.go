@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/chaos"
 	"github.com/kubestep/kubestep/engine/internal/controller/attachdetach"
+	"github.com/kubestep/kubestep/engine/internal/controller/autoscaler"
 	"github.com/kubestep/kubestep/engine/internal/controller/cronjob"
 	"github.com/kubestep/kubestep/engine/internal/controller/daemonset"
 	"github.com/kubestep/kubestep/engine/internal/controller/deployment"
@@ -28,8 +30,10 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/fault"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/metrics"
 	"github.com/kubestep/kubestep/engine/internal/scheduler"
 	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/internal/trend"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -57,9 +61,14 @@ var (
 		&attachdetach.Actor,
 		&diskdriver.Actor,
 		&endpointslice.Actor,
+		&autoscaler.Actor,
+		&metrics.Actor,
 	}
 
-	actors = slices.Concat(components, []*sim.Actor{&kubelet.Actor, &machine.Processes, &api.EventSweeper, &drain.Actor, {Watch: fault.Watch}})
+	actors = slices.Concat(components, []*sim.Actor{
+		&kubelet.Actor, &machine.Processes, &api.EventSweeper, &drain.Actor, {Watch: fault.Watch},
+		{Watch: trend.Watch}, chaos.Actor(components),
+	})
 )
 
 func actorNamed(name string) *sim.Actor {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/chaos"
 	"github.com/kubestep/kubestep/engine/internal/fault"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/scheduler"
@@ -35,9 +36,10 @@ func (e execution) run() (model.Outcome, error) {
 		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Drain != "", command.Request != nil,
 		len(command.Resize) > 0, command.Scheduler != nil, command.Fault != "", command.Cure != "",
 		command.Exec != nil, command.Input != nil,
+		command.Chaos != nil,
 	}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, drain, request, resize, scheduler, exec, input, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, drain, request, resize, scheduler, chaos, exec, input, fault and cure")
 	}
 	switch {
 	case command.File != "" && len(command.Apply) == 0:
@@ -56,6 +58,8 @@ func (e execution) run() (model.Outcome, error) {
 		return e.input(*command.Input)
 	case command.Scheduler != nil:
 		return model.Outcome{}, scheduler.Configure(e.w, *command.Scheduler)
+	case command.Chaos != nil:
+		return model.Outcome{}, chaos.Configure(e.w, *command.Chaos)
 	case len(command.Resize) > 0:
 		return model.Outcome{}, executeResize(e.w, command)
 	case command.Request != nil:

@@ -25,8 +25,10 @@ type History struct {
 	// steps are the kept steps of the branch, as far as it has been run.
 	steps       []*model.Step
 	checkpoints []*Cluster
-	end         model.Moment
-	version     uint64
+	// furthest is the cluster as far as the branch had been run when it last went back, or nil.
+	furthest *Cluster
+	end      model.Moment
+	version  uint64
 
 	observer func(model.Change)
 }
@@ -63,6 +65,15 @@ func RestoreHistory(setup model.Setup, records []model.Record, bookmark model.Bo
 
 // Cluster is the present, to be read and not stepped or changed. It is valid until the history next moves.
 func (h *History) Cluster() *Cluster { return h.present }
+
+// Furthest is the cluster at the latest moment to which the branch has been run, and so knows all of its past.
+// It is to be used as Cluster is.
+func (h *History) Furthest() *Cluster {
+	if h.furthest != nil && h.present.Now().Before(h.furthest.Now()) {
+		return h.furthest
+	}
+	return h.present
+}
 
 // Bookmark is where the history stands.
 func (h *History) Bookmark() model.Bookmark {
@@ -132,6 +143,7 @@ func (h *History) Seek(to model.Moment) {
 		return -1
 	})
 	if nearest := h.checkpoints[max(after-1, 0)]; to.Before(h.present.Now()) || h.observer == nil && h.present.Now().Before(nearest.Now()) {
+		h.furthest = h.Furthest()
 		h.resume(nearest)
 	}
 	for h.Step(to) != nil {
@@ -199,7 +211,7 @@ func (c *Cluster) horizon() model.Time {
 			latest = max(latest, ahead[0].At.Time)
 		}
 	}
-	return latest
+	return latest + c.autoscalingLag()
 }
 
 func (h *History) resume(checkpoint *Cluster) {
@@ -209,7 +221,7 @@ func (h *History) resume(checkpoint *Cluster) {
 
 func (h *History) abandonFuture() {
 	now := h.present.Now()
-	h.steps, h.end = h.Steps(), now
+	h.steps, h.end, h.furthest = h.Steps(), now, nil
 	h.branch, h.entries = slices.Clip(h.branch[:h.present.entered]), slices.Clip(h.entries[:h.present.entered])
 	h.checkpoints = slices.DeleteFunc(h.checkpoints, func(checkpoint *Cluster) bool { return now.Before(checkpoint.Now()) })
 }

@@ -36,7 +36,8 @@ func anyOf(t *rapid.T, c *engine.Cluster, kind string) string {
 	if kind == model.ComponentKind {
 		return "component/" + pick(t, "component", model.APIServer, model.APIServer, model.DeploymentController, model.ReplicaSetController, model.Scheduler,
 			model.NodeLifecycle, model.TaintEviction, model.GarbageCollector, model.PodCollector,
-			model.StatefulSetController, model.DaemonSetController, model.JobController, model.CronJobController, model.TTLController)
+			model.StatefulSetController, model.DaemonSetController, model.JobController, model.CronJobController, model.TTLController,
+			model.Autoscaler, model.MetricsServer)
 	}
 	if kind == model.ZoneKind {
 		return "zone/" + pick(t, "zone", "zone-a", "zone-b", "absent")
@@ -69,6 +70,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 }
 
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
+	randomAutoscaler, randomChaos,
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
 	randomDrain, randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
@@ -203,6 +205,7 @@ func atRest(t *rapid.T, s *story) {
 // snapshot is everything that can be read of a cluster.
 func snapshot(c *engine.Cluster) string {
 	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults(), c.SchedulerQueue(), c.SchedulerSettings()}
+	state = append(state, c.Chaos(), c.Trend(model.Ref{}), c.Trend(webRef), c.Autoscaling(webScaler))
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
 		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
 		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])
@@ -267,6 +270,8 @@ func TestRandomHistories(t *testing.T) {
 			give(pick(t, "move", moves...)(t, s.Cluster()))
 		}
 
+		give(model.Command{Chaos: &model.ChaosSettings{Off: true}})
+		give(model.Command{Delete: "hpa/web"})
 		give(model.Command{Cure: model.CureAll})
 		give(model.Command{Scheduler: &model.SchedulerSettings{}})
 		for _, name := range slices.Concat(placedNames, storagePods) {

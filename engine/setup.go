@@ -14,6 +14,8 @@ import (
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
+	"github.com/kubestep/kubestep/engine/internal/machine"
+	"github.com/kubestep/kubestep/engine/internal/metrics"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -36,6 +38,7 @@ func populate(w *sim.World, nodes []model.NodeSetup) error {
 				return fmt.Errorf("node %q: %w", setup.Name, err)
 			}
 		}
+		metrics.Begin(w)
 		notify(w, step)
 		// The watchers have heard of all this long ago; only their timers are left.
 		w.ForgetQueuedKeys()
@@ -84,5 +87,6 @@ func executeResize(w *sim.World, command model.Command) error {
 	}
 	w.Tell(model.Major, ref, "user.resized", "name", ref.Name, "size", labels.Set(command.Resize).String())
 	kubelet.Resize(w, node, sizes)
+	machine.ShareOut(w, node.Name)
 	return nil
 }

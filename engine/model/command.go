@@ -8,7 +8,7 @@ import (
 )
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Drain, Request, Resize, Scheduler, Exec, Input, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Drain, Request, Resize, Scheduler, Chaos, Exec, Input, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -44,6 +44,9 @@ type Command struct {
 
 	// Scheduler replaces the scheduler's settings.
 	Scheduler *SchedulerSettings `json:"scheduler,omitempty"`
+
+	// Chaos switches the chaos mode on or off.
+	Chaos *ChaosSettings `json:"chaos,omitempty"`
 
 	// Exec runs a command in a container of the Pod Target, or attaches to one. Input goes to the session that it opens.
 	Exec  *Exec  `json:"exec,omitempty"`

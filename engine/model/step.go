@@ -23,6 +23,9 @@ const (
 	AttachDetach          = "attach-detach"
 	DiskDriver            = "disk-driver"
 	EndpointSlices        = "endpointslice"
+	Autoscaler            = "horizontal-pod-autoscaler"
+	MetricsServer         = "metrics-server"
+	ChaosMode             = "chaos"
 	Scheduler             = "scheduler"
 	APIServer             = "api-server"
 	Drain                 = "drain"
@@ -82,6 +85,8 @@ type Step struct {
 	Causes []int
 	// Decision is set for a scheduling cycle.
 	Decision *Decision
+	// Autoscaling is set for a pass of an autoscaler.
+	Autoscaling *Autoscaling
 	// Command is set for a step that came from outside.
 	Command *Command
 	// Warnings are those of the command.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
 )
 
 type (
@@ -19,7 +20,8 @@ type (
 	metricTarget = autoscalingv2.MetricTarget
 )
 
-var autoscalers = storedWith(autoscalingv2.SchemeGroupVersion, "horizontalpodautoscalers", namespaced, rules[*autoscaler]{
+// Autoscalers are the HorizontalPodAutoscalers.
+var Autoscalers = define(autoscalingv2.SchemeGroupVersion, "horizontalpodautoscalers", namespaced, rules[*autoscaler]{
 	defaults: defaultAutoscaler,
 	validate: validateAutoscaler,
 	versions: []view[*autoscaler]{version(autoscalingv1.SchemeGroupVersion, autoscalerToV1, autoscalerFromV1)},
@@ -37,6 +39,15 @@ var autoscalers = storedWith(autoscalingv2.SchemeGroupVersion, "horizontalpodaut
 		shown("Replicas", func(hpa *autoscaler) any { return int64(hpa.Status.CurrentReplicas) }),
 	),
 }, "hpa")
+
+// ScaleTarget names what an autoscaler scales. Its kind may be written in lower case.
+func ScaleTarget(hpa *autoscaler) model.Ref {
+	ref := model.Ref{Kind: hpa.Spec.ScaleTargetRef.Kind, Namespace: hpa.Namespace, Name: hpa.Spec.ScaleTargetRef.Name}
+	if kind := KindNamed(ref.Kind); kind != nil && strings.ToLower(kind.Resource().Kind) == ref.Kind {
+		ref.Kind = kind.Resource().Kind
+	}
+	return ref
+}
 
 func cpuMetric(percent int32) autoscalingv2.MetricSpec {
 	return autoscalingv2.MetricSpec{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{

@@ -16,6 +16,7 @@ import (
 const (
 	metricsAnnotation    = "autoscaling.alpha.kubernetes.io/metrics"
 	behaviorAnnotation   = "autoscaling.alpha.kubernetes.io/behavior"
+	currentAnnotation    = "autoscaling.alpha.kubernetes.io/current-metrics"
 	conditionsAnnotation = "autoscaling.alpha.kubernetes.io/conditions"
 )
 
@@ -39,7 +40,9 @@ func autoscalerToV1(hpa *autoscaler) *autoscalingv1.HorizontalPodAutoscaler {
 			others = append(others, metricToV1(metric))
 		}
 	}
+	var current []autoscalingv1.MetricStatus
 	for _, metric := range status.CurrentMetrics {
+		current = append(current, currentToV1(metric))
 		if source := metric.Resource; source != nil && source.Name == v1.ResourceCPU {
 			setDefault(&out.Status.CurrentCPUUtilizationPercentage, source.Current.AverageUtilization)
 		}
@@ -50,6 +53,7 @@ func autoscalerToV1(hpa *autoscaler) *autoscalingv1.HorizontalPodAutoscaler {
 		}
 	}
 	carry(len(others) > 0, metricsAnnotation, others)
+	carry(len(current) > 0, currentAnnotation, current)
 	carry(spec.Behavior != nil, behaviorAnnotation, internalForm(spec.Behavior))
 	carry(len(status.Conditions) > 0, conditionsAnnotation, status.Conditions)
 	return out
@@ -72,6 +76,7 @@ func autoscalerFromV1(hpa *autoscalingv1.HorizontalPodAutoscaler) *autoscaler {
 	}
 	out.Spec.Behavior = unpack[*autoscalingv2.HorizontalPodAutoscalerBehavior](out.Annotations, behaviorAnnotation)
 	out.Status.Conditions = unpack[[]autoscalingv2.HorizontalPodAutoscalerCondition](out.Annotations, conditionsAnnotation)
+	delete(out.Annotations, currentAnnotation)
 	if percent := spec.TargetCPUUtilizationPercentage; percent != nil {
 		out.Spec.Metrics = append(out.Spec.Metrics, cpuMetric(*percent))
 	}
@@ -122,6 +127,23 @@ func metricToV1(metric autoscalingv2.MetricSpec) autoscalingv1.MetricSpec {
 		out.External = &autoscalingv1.ExternalMetricSource{
 			MetricName: metric.External.Metric.Name, MetricSelector: metric.External.Metric.Selector,
 			TargetValue: target.Value, TargetAverageValue: target.AverageValue,
+		}
+	}
+	return out
+}
+
+// currentToV1 converts the two types of metric that can have a value here.
+func currentToV1(metric autoscalingv2.MetricStatus) autoscalingv1.MetricStatus {
+	out := autoscalingv1.MetricStatus{Type: autoscalingv1.MetricSourceType(metric.Type)}
+	if s := metric.Resource; s != nil {
+		out.Resource = &autoscalingv1.ResourceMetricStatus{
+			Name: s.Name, CurrentAverageUtilization: s.Current.AverageUtilization, CurrentAverageValue: ptr.Deref(s.Current.AverageValue, resource.Quantity{}),
+		}
+	}
+	if s := metric.ContainerResource; s != nil {
+		out.ContainerResource = &autoscalingv1.ContainerResourceMetricStatus{
+			Name: s.Name, Container: s.Container,
+			CurrentAverageUtilization: s.Current.AverageUtilization, CurrentAverageValue: ptr.Deref(s.Current.AverageValue, resource.Quantity{}),
 		}
 	}
 	return out

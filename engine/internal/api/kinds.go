@@ -26,7 +26,7 @@ var (
 var Kinds = slices.Concat(workloadKinds, otherKinds)
 
 var otherKinds = []Kind{
-	Nodes, Events, Leases, Namespaces, ConfigMaps, Secrets, serviceAccounts, DisruptionBudgets, autoscalers,
+	Nodes, Events, Leases, Namespaces, ConfigMaps, Secrets, serviceAccounts, DisruptionBudgets, Autoscalers,
 	Services, Endpoints, EndpointSlices, networkPolicies, ingresses, ingressClasses,
 	PersistentVolumes, Claims, StorageClasses, Attachments,
 	roles, roleBindings, clusterRoles, clusterRoleBindings,

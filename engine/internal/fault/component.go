@@ -14,6 +14,9 @@ const stop = "stop"
 func stopComponent(w *sim.World, t target) error {
 	for _, actor := range t.actors {
 		w.Suspend(model.Actor{Name: actor.Name})
+		if actor.Stop != nil {
+			actor.Stop(w)
+		}
 	}
 	if t.Name == model.APIServer {
 		t.tell(w, "stop.api")
@@ -28,12 +31,15 @@ func startComponent(w *sim.World, t target) {
 		setAPIStopped(w, false)
 	}
 	for _, actor := range t.actors {
-		if !machine.APIStopped(w) && !Afflicts(w, model.Ref{Kind: model.ComponentKind, Name: actor.Name}) {
+		if (!machine.APIStopped(w) || outlivesAPI(actor)) && !Afflicts(w, model.Ref{Kind: model.ComponentKind, Name: actor.Name}) {
 			w.Resume(model.Actor{Name: actor.Name})
 			actor.Start(w)
 		}
 	}
 }
+
+// outlivesAPI is true of metrics-server, which holds no lease.
+func outlivesAPI(actor *sim.Actor) bool { return actor.Name == model.MetricsServer }
 
 func setAPIStopped(w *sim.World, stopped bool) {
 	machine.SetAPIStopped(w, stopped)

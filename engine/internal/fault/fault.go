@@ -164,7 +164,7 @@ func (t *target) find(w *sim.World, components []*sim.Actor) error {
 		return nil
 	}
 	if t.Name == model.APIServer {
-		t.actors = append(slices.Clip(components), &api.EventSweeper)
+		t.actors = append(slices.DeleteFunc(slices.Clone(components), outlivesAPI), &api.EventSweeper)
 		return nil
 	}
 	names := []string{model.APIServer}

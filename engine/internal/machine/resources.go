@@ -40,6 +40,7 @@ func (c Container) store(w *sim.World) {
 	if before := containers.At(w, c.id).counted; now != before {
 		total := loads.At(w, c.host)
 		loads.Set(w, c.host, load{total.cpu + now.cpu - before.cpu, total.memory + now.memory - before.memory})
+		c.meterLoad(w, before, now)
 		if now.memory != before.memory {
 			usageChanged(w, c.host)
 		}

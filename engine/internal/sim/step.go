@@ -16,6 +16,8 @@ type Actor struct {
 	Act func(w *World, work Work)
 	// Start queues whatever the actor must look at when it starts, having seen nothing before.
 	Start func(w *World)
+	// Stop, if there is one, is told when the actor has been stopped.
+	Stop func(w *World)
 }
 
 // Cause identifies the steps that led to something. It can be passed on, but not read,
@@ -87,6 +89,9 @@ func (w *World) Wrote(change model.Change) { w.step.Changes = append(w.step.Chan
 
 // Decided attaches a scheduling cycle to the step.
 func (w *World) Decided(decision *model.Decision) { w.step.Decision = decision }
+
+// Autoscaled attaches an autoscaler's arithmetic to the step.
+func (w *World) Autoscaled(sum *model.Autoscaling) { w.step.Autoscaling = sum }
 
 // Cause stands for the present step, to be blamed by a later one.
 func (w *World) Cause() Cause { return Cause{steps: w.handOn()} }

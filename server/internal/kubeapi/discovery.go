@@ -30,7 +30,7 @@ var (
 
 // groups is all that the API serves, in the form of aggregated discovery.
 var groups = sync.OnceValue(func() []discoveryv2.APIGroupDiscovery {
-	resources := append(engine.Resources(), accessReviews)
+	resources := append(engine.Resources(), accessReviews, nodeMetrics, podMetrics)
 	rank := func(resource model.Resource) uint { return uint(slices.Index(groupOrder, resource.Group)) }
 	slices.SortFunc(resources, func(a, b model.Resource) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Group, b.Group), cmp.Compare(b.Version, a.Version), cmp.Compare(a.Plural, b.Plural))
@@ -78,6 +78,8 @@ func describe(resource model.Resource) discoveryv2.APIResourceDiscovery {
 		add("log", resource.GroupVersionKind, "get")
 		add("exec", resource.GroupVersion().WithKind("PodExecOptions"), "create", "get")
 		add("attach", resource.GroupVersion().WithKind("PodAttachOptions"), "create", "get")
+	case nodeMetrics.Kind, podMetrics.Kind:
+		described.SingularResource, described.Verbs = "", []string{"get", "list"}
 	case accessReviews.Kind:
 		described.Verbs = []string{"create"}
 	}
@@ -97,7 +99,7 @@ func (x exchange) discover(path []string) error {
 	case root == "api" && x.accepts(aggregated):
 		return x.aggregate(groups()[:1])
 	case root == "apis" && x.accepts(aggregated):
-		return x.aggregate(groups()[1:])
+		return x.aggregateLive(groups()[1:])
 	case root == "api":
 		return x.reply(http.StatusOK, metav1.APIVersions{TypeMeta: typeMeta("", "APIVersions"), Versions: []string{"v1"}})
 	case root == "apis":

@@ -95,6 +95,9 @@ func (x exchange) route(path []string) error {
 	if x.address.Name == "" {
 		x.address.LabelSelector, x.address.FieldSelector = x.query("labelSelector"), x.query("fieldSelector")
 	}
+	if x.address.APIVersion == metricsVersion.String() {
+		return x.serveMetrics()
+	}
 	return x.serveObjects()
 }
 

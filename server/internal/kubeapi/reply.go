@@ -85,7 +85,7 @@ var timestamp = regexp.MustCompile(`[{,]"(?:\w+Timestamp|last\w+Time|(?:event|st
 // Fractions of a second go along, so that an age is not rounded the wrong way.
 func (x exchange) encodeAt(now model.Time, body any) []byte {
 	encoded, command := encode(body), x.r.Header.Get("Kubectl-Command")
-	if command != "kubectl describe" && command != "kubectl events" && !strings.HasPrefix(x.r.UserAgent(), "k9s") {
+	if command != "kubectl describe" && command != "kubectl events" && command != "kubectl top pod" && !strings.HasPrefix(x.r.UserAgent(), "k9s") {
 		return encoded
 	}
 	shift := time.Since(now.Stamp())

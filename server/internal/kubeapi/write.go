@@ -24,7 +24,7 @@ var verbs = map[string]string{http.MethodPost: "create", http.MethodPut: "update
 // checkedKinds have the real server's rules and as yet no controller. kubectl prints for them exactly what it does on a
 // real cluster, and so it is the page that says what is not simulated.
 var checkedKinds = []string{
-	"HorizontalPodAutoscaler", "NetworkPolicy", "Ingress", "IngressClass",
+	"NetworkPolicy", "Ingress", "IngressClass",
 }
 
 func (x exchange) write() error {

@@ -173,6 +173,8 @@ func (w Words) format(value, as string) string {
 		return prefix + suffix
 	case "image":
 		return ShortImages(value)
+	case "fault":
+		return w.Say("break." + value)
 	case "probe":
 		return w.Say("probe." + value)
 	}

@@ -1,0 +1,98 @@
+package autoscaler
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/sim"
+	"github.com/kubestep/kubestep/engine/model"
+)
+
+// scaleAddress finds the scale subresource of the target. Of its apiVersion only the group counts.
+func scaleAddress(hpa *autoscaler) (model.Address, error) {
+	ref := api.ScaleTarget(hpa)
+	version, err := schema.ParseGroupVersion(hpa.Spec.ScaleTargetRef.APIVersion)
+	if err != nil {
+		return model.Address{}, err
+	}
+	kind := api.KindNamed(ref.Kind)
+	if kind == nil || kind.Resource().GroupKind() != version.WithKind(ref.Kind).GroupKind() {
+		return model.Address{}, fmt.Errorf("no matches for kind %q in group %q", ref.Kind, version.Group)
+	}
+	address := api.AddressOf(kind.Resource(), ref)
+	address.Subresource = "scale"
+	return address, nil
+}
+
+func scaleOf(w *sim.World, hpa *autoscaler) (*autoscalingv1.Scale, error) {
+	address, err := scaleAddress(hpa)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := api.Select(address)
+	if err != nil {
+		return nil, err
+	}
+	object, found := api.Find(w, api.ScaleTarget(hpa))
+	if !found {
+		resource := schema.GroupResource{Group: api.KindNamed(selection.Kind()).Resource().Group, Resource: address.Resource}
+		return nil, apierrors.NewNotFound(resource, address.Name)
+	}
+	return selection.Show(object).(*autoscalingv1.Scale), nil
+}
+
+// setScale writes through the API as any client does, and so takes the field over from whoever owned it.
+func setScale(w *sim.World, hpa *autoscaler, replicas int32) error {
+	address, err := scaleAddress(hpa)
+	request := model.Request{Verb: "patch", Address: address, PatchType: "merge", Body: fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas)}
+	if object, _ := api.Find(w, api.ScaleTarget(hpa)); len(object.GetManagedFields()) > 0 {
+		request.FieldManager = "kube-controller-manager"
+	}
+	_, refusal := api.Serve(w, api.Call{Request: request})
+	return errors.Join(err, refusal)
+}
+
+// writers is who has set a workload's replicas. The controller decides nothing by it; it is there to be shown.
+type writers struct {
+	writes []model.ReplicaWrite
+	cause  sim.Cause
+}
+
+var writersByTarget = sim.NewTable[writers]()
+
+// Writes lists the latest few changes to a workload's replicas, the oldest first.
+func Writes(w *sim.World, ref model.Ref) []model.ReplicaWrite {
+	return writersByTarget.At(w, ref.String()).writes
+}
+
+func noteWrite(w *sim.World, change model.Change) {
+	const most = 5
+	before, after := replicasOf(change.Before), replicasOf(change.After)
+	switch {
+	case after != nil && (before == nil || *before != *after):
+		earlier := Writes(w, change.Ref)
+		earlier = slices.Clip(earlier[max(len(earlier)-most+1, 0):])
+		writersByTarget.Set(w, change.Ref.String(), writers{append(earlier, model.ReplicaWrite{At: w.Now(), By: w.Acting(), Replicas: *after}), w.Cause()})
+	case after == nil && before != nil:
+		writersByTarget.Delete(w, change.Ref.String())
+	}
+}
+
+func replicasOf(object model.Object) *int32 {
+	switch object := object.(type) {
+	case *appsv1.Deployment:
+		return object.Spec.Replicas
+	case *appsv1.StatefulSet:
+		return object.Spec.Replicas
+	case *appsv1.ReplicaSet:
+		return object.Spec.Replicas
+	}
+	return nil
+}
