@@ -127,6 +127,7 @@ func TestARolloutIsDrawnPausedAndUndone(t *testing.T) {
 		l.sees("#details .badge", "0")
 		l.click(`#actions [data-command*='"eviction"']`)
 		l.sees("#toast", "disruption budget")
+		l.fits()
 		photograph("budget")
 	})
 }

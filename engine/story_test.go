@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
@@ -57,9 +58,18 @@ func requireWords(t tester, steps []*model.Step) {
 			_, who, sentence := page.Narrate(language, step)
 			require.NotEmpty(t, who, step.Actor)
 			require.NotEmpty(t, sentence, step.Why.Key)
+			if isController(step.Actor) {
+				_, _, lines := page.Narrate(language, &model.Step{Why: model.Reason{Key: step.Why.Key + ".loop", Values: step.Why.Values}})
+				require.Len(t, strings.Split(lines, " | "), 3, "%s needs what was wanted, found and done", step.Why.Key)
+				sentence += lines
+			}
 			require.NotRegexp(t, `\{\w+(:\w+)?\}`, sentence, step.Why.Key)
 		}
 	}
+}
+
+func isController(actor model.Actor) bool {
+	return actor.Node == "" && !slices.Contains([]string{model.User, model.Scheduler, model.APIServer, model.Drain}, actor.Name)
 }
 
 // web is a Deployment of nginx. The extras are YAML, for its spec and for its container.

@@ -1,8 +1,8 @@
 version: 1
 name: labels
 title:
-  en: Held together by labels
-  zh: 全靠标签维系
+  en: Labels and owners
+  zh: 标签与属主
 try:
   en: >-
     Point at the Deployment, then at its ReplicaSet: which Pods light up? Click a `web` Pod, open **Labels**, change `app`

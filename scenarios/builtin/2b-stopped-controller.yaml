@@ -1,8 +1,8 @@
 version: 1
 name: stopped-controller
 title:
-  en: A controller that missed it all
-  zh: 错过一切的控制器
+  en: A controller stops
+  zh: 控制器停了
 try:
   en: >-
     **Step** stops the ReplicaSet controller, deletes a Pod and scales to 6 and then to 4. How many Pods will it create

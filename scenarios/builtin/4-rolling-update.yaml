@@ -1,13 +1,13 @@
 version: 1
 name: rolling-update
 title:
-  en: Between ceiling and floor
-  zh: 在上限与下限之间
+  en: A rolling update
+  zh: 滚动更新
 try:
   en: >-
-    Click the Deployment and press **Play**: two curves cross between the surge ceiling and the availability floor.
+    Click the Deployment and press **Play**: old and new cross, kept by the surge ceiling and the availability floor.
     Pause it halfway. Does the budget hold a rollout up?
-  zh: 点击 Deployment，再按 **播放**：新旧两条曲线在上限和下限之间交叉。中途暂停发布试试。干扰预算拦得住发布吗？
+  zh: 点击 Deployment，再按 **播放**：新旧两条曲线此消彼长，总数不超上限，可用数不破下限。中途暂停发布试试。干扰预算拦得住发布吗？
 seed: 6
 nodes:
 - {name: node-1, zone: zone-a}

@@ -8,6 +8,7 @@ import { showFrame } from "./screen";
 import { startSelectors } from "./selectors";
 import { startSharing } from "./share";
 import { connect } from "./socket";
+import { startSqueezing } from "./squeeze";
 import { startTerminal } from "./terminal";
 import { startTips } from "./tips";
 import { startWires } from "./wires";
@@ -22,6 +23,7 @@ if (config.lab === "") {
   startPanels();
   startScheduling();
   startSelectors();
+  startSqueezing();
   startEditor();
   startTerminal();
   startSharing();

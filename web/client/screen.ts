@@ -4,6 +4,7 @@ import { withFlights } from "./flight";
 import { morph } from "./morph";
 import { refreshPanels } from "./panels";
 import { refreshWorking } from "./scheduling";
+import { squeezePods } from "./squeeze";
 import { echoCommand } from "./terminal";
 import { refreshTip } from "./tips";
 import { type Motion, showMotion } from "./wires";
@@ -25,6 +26,7 @@ export function showFrame(frame: Frame): void {
       const wanted = parse(part.html).firstElementChild;
       if (shown && wanted) morph(shown, wanted);
     }
+    if (frame.parts) squeezePods();
   });
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);

@@ -16,7 +16,10 @@ const longestRetry = 3000;
 let socket: WebSocket | undefined;
 
 export function send(message: Message): void {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  if (socket?.readyState !== WebSocket.OPEN) return;
+  // The refusal of an earlier command would be taken for this one's.
+  if (message.do === "command") hideToast();
+  socket.send(JSON.stringify(message));
 }
 
 /** Keeps a connection to the lab. Each new one begins with a full frame, so nothing is missed. */

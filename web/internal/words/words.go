@@ -175,8 +175,8 @@ func (w Words) format(value, as string) string {
 		return ShortImages(value)
 	case "fault":
 		return w.Say("break." + value)
-	case "probe":
-		return w.Say("probe." + value)
+	case "probe", "actor":
+		return w.Say(as + "." + value)
 	}
 	return value
 }

@@ -23,11 +23,11 @@ fault.fail-readiness.fatal: "You make the app in `{name:short}` fail its readine
 fault.fail-readiness.fatal.note: "A failed readiness probe only keeps traffic away. A failed liveness probe gets the container killed."
 fault.power-off: "You power off `{name}`. Everything on it stops, and nobody is told."
 fault.power-off.note: "A dead node cannot report its own death. The control plane can only notice that the heartbeats have stopped."
-fault.stop: "You stop `{name}`. What runs keeps running, but nobody does its job."
+fault.stop: "You stop the **{name:actor}**. What runs keeps running, but nobody does its job."
 cure.crash-loop: "You mend the app in `{name:short}`. This fault will not crash it again."
 cure.fail-readiness: "You mend the app in `{name:short}`. This fault no longer fails its readiness check."
 cure.power-off: "You power `{name}` on. It begins to boot."
-cure.stop: "You start `{name}`. It will act on what it finds now, not on what it missed."
+cure.stop: "You start the **{name:actor}**. It will act on what it finds now, not on what it missed."
 cure.all: "You cure every fault. The cluster has yet to notice."
 
 # Controllers.

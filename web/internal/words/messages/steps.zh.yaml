@@ -25,11 +25,11 @@ fault.fail-readiness.fatal: "你让 `{name:short}` 里的应用无法通过就�
 fault.fail-readiness.fatal.note: "就绪探针失败只会挡住流量，存活探针失败则会让容器被杀掉。"
 fault.power-off: "你给 `{name}` 断了电。它上面的一切都停了，而且没有通知任何组件。"
 fault.power-off.note: "宕机的节点无法报告自己宕机。控制平面只能察觉到心跳停了。"
-fault.stop: "你停止了 `{name}`。已在运行的东西不受影响，但它的工作没人做了。"
+fault.stop: "你停止了“**{name:actor}**”。已在运行的东西不受影响，但它的工作没人做了。"
 cure.crash-loop: "你修好了 `{name:short}` 里的应用。这个故障不会再让它崩溃。"
 cure.fail-readiness: "你修好了 `{name:short}` 里的应用。这个故障不再让它的就绪检查失败。"
 cure.power-off: "你给 `{name}` 通了电，它开始启动。"
-cure.stop: "你启动了 `{name}`。它只会根据现状行动，不会重放错过的变化。"
+cure.stop: "你启动了“**{name:actor}**”。它只会根据现状行动，不会重放错过的变化。"
 cure.all: "你修复了所有故障。集群还没有察觉。"
 
 # Controllers.
