@@ -71,3 +71,36 @@ func TestAPodShowsItsInside(t *testing.T) {
 		l.sees("#details-logs", "journalctl -u kubelet.*shop")
 	}
 }
+
+func TestAShellAndALogFollowTheClock(t *testing.T) {
+	l := inScenario(t, "init-and-sidecar")
+	l.advance("1m")
+	l.click(`[data-tab="terminal"]`)
+	l.enter("kubectl exec -it journal -c app -- sh")
+	l.sees(shownConsole, "/ #")
+	l.causing(func() { l.enter("(sleep 5; echo from-$HOSTNAME >> /shared/log) & exit") })
+	l.awaitPrompt()
+	l.enter("kubectl logs -f journal -c shipper --tail=1")
+	l.sees(printed, "09:00:58")
+	l.advance("10s")
+	l.sees(printed, "from-journal")
+}
+
+func TestANodeUnderPressureSaysWhatItEvicted(t *testing.T) {
+	inBothLanguages(t, "delete-or-crash", func(l *learner, photograph func(string)) {
+		node := l.inspect("#node-node-3")
+		l.click("#more-actions summary")
+		l.act(`"fill-memory"`)
+		l.click("#more-actions summary")
+		l.counts(node+" > header .afflicted", 1)
+		l.advance("30s")
+		l.sees(node+" .pod .note", "evicted|已被驱逐")
+		l.sees("#details .alerts", "MemoryPressure")
+		l.click("#details-logs summary")
+		l.sees("#details-logs", "low on resource: memory")
+		photograph("pressure")
+		l.act(`"cure"`)
+		l.advance("6m")
+		l.counts("#details .alert, .afflicted", 0)
+	})
+}

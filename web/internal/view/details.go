@@ -227,6 +227,11 @@ func (s *Scene) nodeDetails(d *Details, node *v1.Node) {
 	if alert := s.linkAlert(node.Name, d.Status.Tone != Bad); alert != "" {
 		d.Alerts = append(d.Alerts, s.words.Rich(alert))
 	}
+	for _, condition := range node.Status.Conditions {
+		if alert := s.words.Rich("details." + string(condition.Type)); alert != nil && condition.Status == v1.ConditionTrue {
+			d.Alerts = append(d.Alerts, alert)
+		}
+	}
 	d.Actions, d.NodeForms = append(d.Actions, s.drainActions(node)...), s.nodeForms(node)
 }
 

@@ -127,6 +127,10 @@ func (s *Scene) member(object model.Object, line []model.Object, drawn map[types
 func (s *Scene) describeMember(object model.Object) Member {
 	ref := model.RefOf(object)
 	prefix, suffix := words.SplitName(ref.Name)
+	// A long name would be cut at the ending that tells it from its siblings, and the owner above has the rest.
+	if longestPrefix := 10; len(prefix) > longestPrefix && mainOwner(object) != nil {
+		prefix = "…-"
+	}
 	member := Member{Link: linkTo(ref), Short: prefix + suffix, Colour: s.colours[object.GetUID()], Attention: s.attention[ref], Selects: selectorOf(object) != nil}
 	switch object := object.(type) {
 	case *v1.Pod:

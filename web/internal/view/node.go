@@ -29,6 +29,7 @@ type Node struct {
 	Name    string
 	Zone    string
 	Status  Badge
+	Faults  string
 	Lit     bool
 	Off     bool
 	PowerOn Action
@@ -105,13 +106,13 @@ func (s *Scene) node(name string, node *v1.Node, density Density) Node {
 		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),
 		Lit: s.attention[ref] == Lit || s.step != nil && s.step.Actor.Node == name, Off: poweredOff >= 0,
 		Kubelet: s.actor(model.Actor{Name: model.Kubelet, Node: name}), Stages: s.kubeletStages(name),
-		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving},
+		Status: Badge{Text: s.words.Say("node.missing"), Tone: Leaving}, Faults: s.faultsOf(ref),
 	}
 	pods := s.podsByNode[name]
 	for _, pod := range shown(s, pods) {
 		card.Pods = append(card.Pods, s.pod(pod, density))
 	}
-	for _, pod := range s.strays[name] {
+	for _, pod := range shown(s, s.strays[name]) {
 		card.Pods = append(card.Pods, s.stray(pod, density))
 	}
 	switch card.Cut = machine.CutOff && !card.Off; {

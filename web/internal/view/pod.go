@@ -67,7 +67,7 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	card.Timer, card.Note, card.Restarts = cmp.Or(s.diskTimer(pod), s.timer(ref)), s.podNote(pod), summary.Restarts
 	card.Image, card.IP, card.Disks = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP, s.disks(pod)
 	card.RestartsTip = s.words.Say("pod.restarts.tip", "count", number(summary.Restarts))
-	var marks, faults []string
+	var marks []string
 	for i, gate := range gates {
 		mark := "○ "
 		if conditionOf(pod, gate) == v1.ConditionTrue {
@@ -77,11 +77,17 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 		}
 		marks = append(marks, mark+s.words.Say("gate."+string(gate)))
 	}
+	card.GatesTip, card.Faults = s.words.Say("pod.gates.tip", "gates", strings.Join(marks, "  ")), s.faultsOf(ref)
+	return card
+}
+
+// faultsOf names the active faults of a Pod or a node, or is "".
+func (s *Scene) faultsOf(ref model.Ref) string {
+	var faults []string
 	for _, fault := range s.faults[ref] {
 		faults = append(faults, s.words.Say("break."+fault.Name+".active"))
 	}
-	card.GatesTip, card.Faults = s.words.Say("pod.gates.tip", "gates", strings.Join(marks, "  ")), strings.Join(faults, ", ")
-	return card
+	return strings.Join(faults, ", ")
 }
 
 func conditionOf(pod *v1.Pod, conditionType v1.PodConditionType) v1.ConditionStatus {
@@ -124,6 +130,8 @@ func (s *Scene) podNote(pod *v1.Pod) string {
 	switch {
 	case s.isDead(pod):
 		return s.words.Say("pod.dead")
+	case pod.Status.Reason == "Evicted":
+		return s.words.Say("pod.evicted")
 	case conditionOf(pod, v1.PodScheduled) == v1.ConditionFalse:
 		return s.words.Say("pod.unschedulable")
 	case pod.Spec.NodeName == "":

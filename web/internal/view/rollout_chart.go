@@ -99,14 +99,15 @@ type plot struct {
 
 // newPlot shares most of the width by time, and the rest by move, so that moves a few milliseconds apart can be told apart.
 func newPlot(course []standing, end model.Time) plot {
-	const mostPoints, byMove = 120, 0.3
+	// A margin at the end lets the last move be seen.
+	const mostPoints, byMove, margin = 120, 0.3, 8
 	p := plot{highest: 1}
 	stride, span := 1+len(course)/mostPoints, float64(max(end-course[0].at, model.Second))
 	for i, point := range course {
 		p.highest = max(p.highest, point.ceiling, point.old+point.updated, point.available)
 		if i%stride == 0 || i == len(course)-1 {
 			share := (1-byMove)*float64(point.at-course[0].at)/span + byMove*float64(i)/float64(len(course))
-			p.course, p.xs = append(p.course, point), append(p.xs, share*plotWidth)
+			p.course, p.xs = append(p.course, point), append(p.xs, share*(plotWidth-margin))
 		}
 	}
 	return p
