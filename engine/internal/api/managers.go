@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -120,6 +121,7 @@ func (s selection[T]) applyOnServer(w *sim.World, call Call) (model.Outcome, err
 	}
 	merged, err := s.view.fieldManager(call.Subresource).Apply(live, &wanted, call.FieldManager, call.Force || converted)
 	if err != nil {
+		sortConflicts(err)
 		return model.Outcome{}, err
 	}
 	written := draft{Object: s.view.empty()}
@@ -130,4 +132,12 @@ func (s selection[T]) applyOnServer(w *sim.World, call Call) (model.Outcome, err
 		written.SetManagedFields(nil)
 	}
 	return store(w, call, written)
+}
+
+// sortConflicts orders the causes of a refused apply by manager, as the library lists them in the order of a map.
+func sortConflicts(err error) {
+	var refusal *apierrors.StatusError
+	if errors.As(err, &refusal) && refusal.ErrStatus.Details != nil {
+		slices.SortStableFunc(refusal.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int { return cmp.Compare(a.Message, b.Message) })
+	}
 }
