@@ -68,8 +68,10 @@ func requireWords(t tester, steps []*model.Step) {
 	}
 }
 
+// isController is true of those whose passes the page gives as three lines. The autoscaler shows its arithmetic instead.
 func isController(actor model.Actor) bool {
-	return actor.Node == "" && !slices.Contains([]string{model.User, model.Scheduler, model.APIServer, model.Drain}, actor.Name)
+	others := []string{model.User, model.Scheduler, model.APIServer, model.Drain, model.ChaosMode, model.MetricsServer, model.Autoscaler}
+	return actor.Node == "" && !slices.Contains(others, actor.Name)
 }
 
 // web is a Deployment of nginx. The extras are YAML, for its spec and for its container.
