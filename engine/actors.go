@@ -16,6 +16,7 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/controller/ephemeralvolume"
 	"github.com/kubestep/kubestep/engine/internal/controller/garbage"
 	"github.com/kubestep/kubestep/engine/internal/controller/job"
+	"github.com/kubestep/kubestep/engine/internal/controller/loadbalancer"
 	"github.com/kubestep/kubestep/engine/internal/controller/namespace"
 	"github.com/kubestep/kubestep/engine/internal/controller/nodelifecycle"
 	"github.com/kubestep/kubestep/engine/internal/controller/persistentvolume"
@@ -31,6 +32,7 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/kubelet"
 	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/metrics"
+	"github.com/kubestep/kubestep/engine/internal/network"
 	"github.com/kubestep/kubestep/engine/internal/scheduler"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/internal/trend"
@@ -63,11 +65,13 @@ var (
 		&endpointslice.Actor,
 		&autoscaler.Actor,
 		&metrics.Actor,
+		&loadbalancer.Actor,
 	}
 
 	actors = slices.Concat(components, []*sim.Actor{
 		&kubelet.Actor, &machine.Processes, &api.EventSweeper, &drain.Actor, {Watch: fault.Watch},
 		{Watch: trend.Watch}, chaos.Actor(components),
+		&network.Proxy, &network.IngressProxy, &network.Clients,
 	})
 )
 

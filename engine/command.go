@@ -35,11 +35,10 @@ func (e execution) run() (model.Outcome, error) {
 	verbs := []bool{
 		len(command.Apply) > 0, len(command.Patch) > 0, command.Delete != "", command.Drain != "", command.Request != nil,
 		len(command.Resize) > 0, command.Scheduler != nil, command.Fault != "", command.Cure != "",
-		command.Exec != nil, command.Input != nil,
-		command.Chaos != nil,
+		command.Exec != nil, command.Input != nil, command.Traffic != nil, command.Chaos != nil,
 	}
 	if len(slices.DeleteFunc(verbs, func(given bool) bool { return !given })) != 1 {
-		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, drain, request, resize, scheduler, chaos, exec, input, fault and cure")
+		return model.Outcome{}, errors.New("a command needs exactly one of apply, patch, delete, drain, request, resize, scheduler, chaos, exec, input, traffic, fault and cure")
 	}
 	switch {
 	case command.File != "" && len(command.Apply) == 0:
@@ -56,6 +55,8 @@ func (e execution) run() (model.Outcome, error) {
 		return e.exec(command.Target, *command.Exec)
 	case command.Input != nil:
 		return e.input(*command.Input)
+	case command.Traffic != nil:
+		return e.traffic(command)
 	case command.Scheduler != nil:
 		return model.Outcome{}, scheduler.Configure(e.w, *command.Scheduler)
 	case command.Chaos != nil:

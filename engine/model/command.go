@@ -8,7 +8,7 @@ import (
 )
 
 // Command is one thing from outside, and the only way to change a cluster.
-// Exactly one of Apply, Patch, Delete, Drain, Request, Resize, Scheduler, Chaos, Exec, Input, Fault and Cure is set.
+// Exactly one of Apply, Patch, Delete, Drain, Request, Resize, Scheduler, Chaos, Exec, Input, Traffic, Fault and Cure is set.
 type Command struct {
 	// Apply holds objects as JSON. They are applied as kubectl apply does, but all of them or none.
 	Apply []json.RawMessage `json:"apply,omitempty"`
@@ -51,6 +51,9 @@ type Command struct {
 	// Exec runs a command in a container of the Pod Target, or attaches to one. Input goes to the session that it opens.
 	Exec  *Exec  `json:"exec,omitempty"`
 	Input *Input `json:"input,omitempty"`
+
+	// Traffic starts, changes or stops the requests to the Service or Ingress Target.
+	Traffic *Traffic `json:"traffic,omitempty"`
 
 	// Target is "kind/name", or "kind/namespace/name" outside the default namespace.
 	Target string `json:"target,omitempty"`

@@ -17,9 +17,13 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
+// IngressIP is the address of the proxy that serves every Ingress, from a range that is set aside for examples.
+const IngressIP = "203.0.113.1"
+
 const legacyIngressClass = "kubernetes.io/ingress.class"
 
-var ingresses = storedWith(networkingv1.SchemeGroupVersion, "ingresses", namespaced, rules[*networkingv1.Ingress]{
+// Ingresses lead requests from outside to Services, by host and path.
+var Ingresses = define(networkingv1.SchemeGroupVersion, "ingresses", namespaced, rules[*networkingv1.Ingress]{
 	generations: true,
 	admit: func(w *sim.World, ingress, old *networkingv1.Ingress) error {
 		if old == nil && !metav1.HasAnnotation(ingress.ObjectMeta, legacyIngressClass) {
@@ -181,7 +185,7 @@ func (p *problems) kindAndName(path *field.Path, kind, name string) {
 	}
 }
 
-var ingressClasses = storedWith(networkingv1.SchemeGroupVersion, "ingressclasses", clusterScoped, rules[*networkingv1.IngressClass]{
+var ingressClasses = define(networkingv1.SchemeGroupVersion, "ingressclasses", clusterScoped, rules[*networkingv1.IngressClass]{
 	generations: true,
 	defaults: func(class *networkingv1.IngressClass) {
 		if parameters := class.Spec.Parameters; parameters != nil {

@@ -27,7 +27,7 @@ var Kinds = slices.Concat(workloadKinds, otherKinds)
 
 var otherKinds = []Kind{
 	Nodes, Events, Leases, Namespaces, ConfigMaps, Secrets, serviceAccounts, DisruptionBudgets, Autoscalers,
-	Services, Endpoints, EndpointSlices, networkPolicies, ingresses, ingressClasses,
+	Services, Endpoints, EndpointSlices, NetworkPolicies, Ingresses, ingressClasses,
 	PersistentVolumes, Claims, StorageClasses, Attachments,
 	roles, roleBindings, clusterRoles, clusterRoleBindings,
 

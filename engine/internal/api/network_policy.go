@@ -11,7 +11,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-var networkPolicies = storedWith(networkingv1.SchemeGroupVersion, "networkpolicies", namespaced, rules[*networkingv1.NetworkPolicy]{
+// NetworkPolicies say which Pods may talk to which.
+var NetworkPolicies = define(networkingv1.SchemeGroupVersion, "networkpolicies", namespaced, rules[*networkingv1.NetworkPolicy]{
 	generations: true,
 	defaults:    defaultNetworkPolicy,
 	validate:    validateNetworkPolicy,

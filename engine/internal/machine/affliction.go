@@ -104,6 +104,14 @@ func (c Container) blame(w *sim.World, affliction Affliction) bool {
 	return suffers
 }
 
+// causeOf is what gave the container an affliction, if it has it.
+func (c Container) causeOf(w *sim.World, affliction Affliction) sim.Cause {
+	if !c.suffers(w, affliction) {
+		return sim.Cause{}
+	}
+	return afflictions.At(w, c.podKey+"/"+string(affliction)).cause
+}
+
 // failsReadiness goes by what is asked, not by who asks: a liveness probe that asks the same fails too.
 func (c Container) failsReadiness(w *sim.World, request Request) bool {
 	return request == c.launch.Readiness && c.blame(w, FailsReadiness)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"path"
 	"strconv"
@@ -14,80 +13,12 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-const nameServer = "10.96.0.10"
-
-var (
-	errNoName   = errors.New("name does not resolve")
-	errTimedOut = errors.New("timed out")
-	errReset    = errors.New("connection reset by peer")
-)
-
 // clients are the tools that use the network.
 var clients map[string]shell.Tool
 
 // The table refers to code that looks things up in it, so it cannot be initialised where it is declared.
 func init() {
 	clients = map[string]shell.Tool{"wget": wget, "curl": curl, "nc": netcat, "nslookup": nslookup}
-}
-
-func (s *system) resolve(host string) (fullName, ip string, found bool) {
-	if _, err := netip.ParseAddr(host); err == nil {
-		return host, host, true
-	}
-	switch host {
-	case "localhost":
-		return host, "127.0.0.1", true
-	case s.hostname():
-		return host, s.ip, true
-	}
-	return networks.At(s.w, "").Resolve(s.w, s.launch.Pod.Namespace, host)
-}
-
-// send makes a request from the container, and says what address it went to.
-func (s *system) send(from Client, host string, request Request) (answer Answer, ip string) {
-	_, ip, found := s.resolve(host)
-	switch from.IP = s.ip; {
-	case !found:
-		return Answer{Err: errNoName}, ""
-	case strings.HasPrefix(ip, "127."), ip == "::1", ip == "0.0.0.0":
-		from.IP = "127.0.0.1"
-		return Serve(s.w, from, s.ip, request), ip
-	}
-	return networks.At(s.w, "").Carry(s.w, from, ip, request), ip
-}
-
-// exchange makes a request for a tool, and waits for its answer for at most patience seconds, if that is given.
-// Until ended is true, the tool must return Pending.
-func exchange(c *shell.Call, agent, host string, request Request, patience string) (answer Answer, ip string, ended bool) {
-	s, memo := systemOf(c), c.Memo
-	if memo.Marks == nil {
-		c.Spend(20)
-		if answer, ip = s.send(Client{Agent: agent}, host, request); answer.Took == 0 {
-			return answer, ip, true
-		}
-		// The memo has the answer, when it comes, and when the tool gives up.
-		limit, _ := shell.ParseLength(patience) // without one it waits for ever
-		memo.Text = strings.Join([]string{ip, answer.server, answer.run, answer.Body}, "\x00")
-		memo.Marks = []int64{int64(answer.Status), int64(s.Now() + answer.Took), int64(s.Now() + cmp.Or(limit, Never))}
-	}
-	kept := strings.SplitN(memo.Text, "\x00", 4)
-	ip, due, limit := kept[0], model.Time(memo.Marks[1]), model.Time(memo.Marks[2])
-	server := containers.At(s.w, kept[1])
-	switch cut := server.ID != kept[2] || !server.Running && server.FinishedAt < due; {
-	case cut && (s.Now() < due || server.ID != ""):
-		return Answer{Err: errReset}, ip, true
-	case s.Now() >= due:
-		return Answer{Status: int(memo.Marks[0]), Body: kept[3]}, ip, true
-	case s.Now() >= limit:
-		return Answer{Err: errTimedOut}, ip, true
-	case due >= Never && !server.hangs(s.w):
-		memo.Marks = nil // the server has come round, and reads the request now
-		c.Sleep(model.Millisecond)
-	default:
-		// It looks every second whether the server is still there.
-		c.Sleep(min(due, limit, s.Now()+model.Second) - s.Now())
-	}
-	return Answer{}, ip, false
 }
 
 func parseURL(text string) (address *url.URL, request Request, valid bool) {
@@ -103,6 +34,14 @@ func parseURL(text string) (address *url.URL, request Request, valid bool) {
 	return address, request, valid
 }
 
+// hostHeader is the name in a header such as "Host: shop.example", or "" for any other header.
+func hostHeader(header string) string {
+	if name, value, _ := strings.Cut(header, ":"); strings.EqualFold(name, "host") {
+		return strings.TrimSpace(value)
+	}
+	return ""
+}
+
 // sentence is an error as the C library words it.
 func sentence(err error) string { return strings.ToUpper(err.Error()[:1]) + err.Error()[1:] }
 
@@ -115,11 +54,11 @@ func wget(c *shell.Call) int {
 	if !valid {
 		return c.Unsure()
 	}
-	answer, ip, ended := exchange(c, "Wget", address.Hostname(), request, cmp.Or(options["T"], "900"))
+	answer, ip, ended := exchange(c, Client{Agent: "Wget", Host: hostHeader(options["header"])}, address.Hostname(), request, cmp.Or(options["T"], "900"), "")
 	switch {
 	case !ended:
 		return shell.Pending
-	case errors.Is(answer.Err, errNoName):
+	case errors.Is(answer.Err, ErrNoName):
 		return c.Fail(1, "bad address '%s'", address.Host)
 	case answer.Guessed:
 		c.Unsure()
@@ -168,7 +107,7 @@ func curl(c *shell.Call) int {
 	if !valid || strings.Count(report, "%{") != strings.Count(report, "%{http_code}") {
 		return c.Unsure()
 	}
-	answer, _, ended := exchange(c, "curl/8.14.1", address.Hostname(), request, options["m"])
+	answer, _, ended := exchange(c, Client{Agent: "curl/8.14.1", Host: hostHeader(options["H"])}, address.Hostname(), request, options["m"], options["connect-timeout"])
 	if !ended {
 		return shell.Pending
 	}
@@ -192,9 +131,9 @@ func curl(c *shell.Call) int {
 
 func curlFailure(answer Answer, host string, port int32, strict bool) (code int, complaint string) {
 	switch {
-	case errors.Is(answer.Err, errNoName):
+	case errors.Is(answer.Err, ErrNoName):
 		return 6, "Could not resolve host: " + host
-	case errors.Is(answer.Err, errTimedOut):
+	case errors.Is(answer.Err, errTimedOut), errors.Is(answer.Err, ErrDropped):
 		return 28, "Operation timed out"
 	case errors.Is(answer.Err, errReset):
 		return 56, "Recv failure: " + sentence(answer.Err)
@@ -222,9 +161,11 @@ func netcat(c *shell.Call) int {
 	if !valid {
 		return c.Unsure()
 	}
-	answer, ip := systemOf(c).send(Client{}, operands[0], Request{Port: port})
+	answer, ip, ended := exchange(c, Client{}, operands[0], Request{Port: port}, "", options["w"])
 	switch verbose := options["v"] != ""; {
-	case errors.Is(answer.Err, errNoName):
+	case !ended:
+		return shell.Pending
+	case errors.Is(answer.Err, ErrNoName):
 		return c.Fail(1, "bad address '%s'", operands[0])
 	case answer.Err != nil && verbose:
 		return c.Fail(1, "%s (%s:%d): %s", operands[0], ip, port, sentence(answer.Err))
@@ -242,22 +183,35 @@ func nslookup(c *shell.Call) int {
 	if len(c.Args) != 1 {
 		return c.Unsure()
 	}
-	name, ip, found := systemOf(c).resolve(c.Args[0])
-	c.Print(fmt.Sprintf("Server:\t\t%[1]s\nAddress:\t%[1]s:53\n\n", nameServer))
-	if !found {
-		c.Print("** server can't find " + c.Args[0] + ": NXDOMAIN\n")
+	found := systemOf(c).resolve(c.Args[0])
+	if errors.Is(found.Err, ErrDropped) {
+		if c.Memo.Count == 0 {
+			c.Memo.Count = int64(systemOf(c).Now() + dnsPatience)
+		}
+		if left := model.Time(c.Memo.Count) - systemOf(c).Now(); left > 0 {
+			return c.Sleep(left)
+		}
+		c.Print(";; connection timed out; no servers could be reached\n\n")
 		return 1
 	}
-	if c.Print("Name:\t" + name + "\n"); ip == "" {
-		return c.Unsure()
+	text := fmt.Sprintf("Server:\t\t%[1]s\nAddress:\t%[1]s:53\n\n", NameServer)
+	if found.Alias != "" {
+		text += found.Name + "\tcanonical name = " + found.Alias + "\n"
 	}
-	return c.Print("Address: " + ip + "\n")
+	if found.Err != nil {
+		c.Print(text + "** server can't find " + cmp.Or(found.Alias, c.Args[0]) + ": NXDOMAIN\n")
+		return 1
+	}
+	for _, ip := range found.IPs {
+		text += "Name:\t" + cmp.Or(found.Alias, found.Name) + "\nAddress: " + ip + "\n"
+	}
+	return c.Print(text)
 }
 
 // ask is "@ask VARIABLE HOST PORT", for a server's own client. If no answer comes it fails, and the variable says why.
 func ask(c *shell.Call) int {
 	port, _ := parsePort(c.Args[2]) // nothing listens on what is no port
-	answer, _, ended := exchange(c, "", c.Args[1], Request{Port: port, Command: "ping"}, "")
+	answer, _, ended := exchange(c, Client{}, c.Args[1], Request{Port: port, Command: "ping"}, "", "")
 	switch {
 	case !ended:
 		return shell.Pending

@@ -39,6 +39,8 @@ type Container struct {
 	Sandbox int
 	// Ended is what ended the run.
 	Ended sim.Cause
+	// started is what began the run, and signalled what sent it SIGTERM.
+	started, signalled sim.Cause
 
 	*setting
 	// roles are what its processes use and serve, and jobs name its open sessions and execs.
@@ -49,7 +51,9 @@ type Container struct {
 	// burning is the CPU, and leaked the memory, that faults have it take. spinning is set while a script never waits.
 	burning, leaked int64
 	spinning        bool
-	buffer          buffer
+	// demand is the CPU that steady flows of requests ask of it.
+	demand int64
+	buffer buffer
 	// lost counts the writes that all its runs have lost.
 	lost int
 	// assumed lists what has been guessed at. After that it may have any file, and after installing any tool.
@@ -79,7 +83,7 @@ func ContainerOf(w *sim.World, podKey, name string) (Container, bool) {
 func Start(w *sim.World, host, podKey string, launch Launch) error {
 	sandbox := sandboxes.At(w, podKey)
 	c := Container{
-		Name: launch.Name, Image: launch.Image, Running: true, Sandbox: sandbox.Attempt,
+		Name: launch.Name, Image: launch.Image, Running: true, Sandbox: sandbox.Attempt, started: w.Cause(),
 		setting: &setting{host: host, podKey: podKey, ip: sandbox.IP, id: podKey + "/" + launch.Name, launch: launch},
 	}
 	if previous, found := containers.Get(w, c.id); found {
@@ -162,7 +166,7 @@ func Terminate(w *sim.World, c Container) {
 	if !running || c.terminated {
 		return
 	}
-	if c.terminated = true; !c.suffers(w, IgnoresTerm) {
+	if c.terminated, c.signalled = true, w.Cause(); !c.suffers(w, IgnoresTerm) {
 		r := runtimes.At(w, c.id)
 		turn := r.box.Open(&system{w: w, Container: c})
 		c.obeys = turn.Terminate()

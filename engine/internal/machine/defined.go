@@ -81,7 +81,7 @@ func serverScript(image model.Image) (string, error) {
 		add(`[ -n "$%[1]s" ] || { sleep 0.2; echo 'fatal: %[1]s is not set' >&2; exit 1; }`, name)
 	}
 	if !image.IgnoresTerm {
-		add("trap %s TERM INT", quoted("@close; sleep "+cmp.Or(image.Shutdown, "0.2")+"; exit 0"))
+		add("trap %s TERM INT", quoted("@close; @drain; sleep "+cmp.Or(image.Shutdown, "0.2")+"; exit 0"))
 	}
 	cpu, _ := parseCPU(cmp.Or(image.CPU, "2m")) // checkImage has read it
 	add("@use cpu=%d memory=%s; sleep %s", cpu, cmp.Or(image.Memory, "16Mi"), cmp.Or(image.Startup, "0.02"))

@@ -36,11 +36,7 @@ func (c Container) facts(w *sim.World) model.Container {
 	facts.CPUWanted, facts.Memory, facts.Buffered = c.wantedCPU(w), c.counted.memory, c.buffer.count(w.Now())
 	facts.CPU = c.share(w, facts.CPUWanted)
 	facts.Throttled = facts.CPU < facts.CPUWanted && facts.CPU == c.launch.CPULimit
-	for _, r := range c.roles {
-		facts.Ports = append(facts.Ports, r.ports...)
-	}
-	slices.Sort(facts.Ports)
-	facts.Ports = slices.Compact(facts.Ports)
+	facts.Ports = slices.Compact(slices.Sorted(slices.Values(c.ports())))
 	return facts
 }
 

@@ -122,7 +122,7 @@ func (c Container) imageFile(name string) (shell.File, bool) {
 		return shell.File{Text: fmt.Sprintf("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n%s\t%s\n", c.ip, c.hostname())}, true
 	case "/etc/resolv.conf":
 		const form = "search %s.svc.cluster.local svc.cluster.local cluster.local\nnameserver %s\noptions ndots:5\n"
-		return shell.File{Text: fmt.Sprintf(form, c.launch.Pod.Namespace, nameServer)}, true
+		return shell.File{Text: fmt.Sprintf(form, c.launch.Pod.Namespace, NameServer)}, true
 	case c.absolute(""):
 		return shell.File{Directory: true}, true
 	}

@@ -47,10 +47,12 @@ func (c Container) store(w *sim.World) {
 	}
 	c.counted, c.overLimit = now, c.overLimit && c.Running
 	containers.Set(w, c.id, c)
+	noteEnding(w, c.podKey)
+	w.Stir()
 }
 
 func (c Container) wantedCPU(w *sim.World) int64 {
-	wanted := c.burning
+	wanted := c.burning + c.demand
 	if c.spinning {
 		wanted += core
 	}

@@ -58,6 +58,7 @@ func StopSandbox(w *sim.World, podKey string) {
 		if !sandbox.HostNetwork {
 			addresses.Delete(w, sandbox.IP)
 		}
+		w.Stir()
 		sandbox.Up = false
 		sandboxes.Set(w, podKey, sandbox)
 	}

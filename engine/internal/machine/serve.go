@@ -87,18 +87,18 @@ func Serve(w *sim.World, from Client, ip string, request Request) Answer {
 		return answer
 	case c.hangs(w):
 		c.blame(w, Hangs)
-		answer.Took = Never
+		answer.Took, answer.Cause = Never, c.causeOf(w, Hangs)
 	case unready:
-		answer.Status = statusUnavailable
+		answer.Status, answer.Cause = StatusUnavailable, c.causeOf(w, FailsReadiness)
 	case request.Path == "":
 		answer.Status = cmp.Or(r.site.status, StatusOK)
 	default:
 		answer = c.answer(w, from, r, request.Path)
 	}
-	if request.Path != "" && answer.Took < Never {
+	if request.Path != "" && answer.Took < Never && !from.Foresees {
 		c.logRequest(w, from, r.site.log, request.Path, answer)
 	}
-	answer.server, answer.run = c.id, c.ID
+	answer.Server = Server{c.id, c.ID}
 	return answer
 }
 
@@ -111,15 +111,22 @@ func (c Container) answer(w *sim.World, from Client, r role, target string) Answ
 		return Answer{Status: StatusOK, Body: "ok\n", Took: c.lag(w)}
 	case c.suffers(w, Answers500) && !healthPage.MatchString(page):
 		c.blame(w, Answers500)
-		return Answer{Status: statusBroken, Body: "Internal Server Error\n"}
+		return Answer{Status: statusBroken, Body: "Internal Server Error\n", Cause: c.causeOf(w, Answers500)}
 	case r.site.root != "":
 		answer = s.page(s.absolute(r.site.root), page)
 	case len(r.site.paths) > 0 && !slices.Contains(r.site.paths, page):
-		answer = Answer{Status: statusNotFound}
-	case answer.Status == StatusOK && r.site.needs != "" && !s.reaches(from, r.site.needs):
-		answer = Answer{Status: statusUnavailable, Body: "cannot reach " + r.site.needs + "\n"}
+		answer = Answer{Status: StatusNotFound}
+	case answer.Status == StatusOK && r.site.needs != "":
+		if cause, reached := s.reaches(from, r.site.needs); !reached {
+			w.Blame(cause)
+			answer = Answer{Status: StatusUnavailable, Body: "cannot reach " + r.site.needs + "\n", Cause: cause, Lacks: r.site.needs}
+		}
 	}
-	if answer.Took = c.lag(w); answer.Status == StatusOK && page != r.site.ready {
+	switch answer.Took = c.lag(w); {
+	case answer.Status != StatusOK || page == r.site.ready:
+	case from.Foresees:
+		answer.Took, answer.Cost = min(answer.Took+r.site.time, Never), r.site.microseconds()
+	default:
 		answer.Took += s.takeOn(r, page)
 	}
 	return answer
@@ -149,17 +156,18 @@ func (s *system) takeOn(r role, page string) model.Time {
 		done = max(now, r.busyUntil) + s.slowed(s.w, r.site.cost)
 		r.busyUntil = min(done, now+longestQueue)
 		s.armBy(s.w, r.busyUntil)
+		done += min(r.site.cost, model.Hour) * model.Time(s.congestion(s.capacity(s.w))-100) / 100
 	}
 	done += r.site.time
 	s.changeRole(r.pid, func(stored *role) { stored.busyUntil, stored.answeredBy = r.busyUntil, max(r.answeredBy, done) })
 	return min(done-now, Never)
 }
 
-// reaches reports whether a server that another depends on answers it.
-func (s *system) reaches(from Client, address string) bool {
+// reaches reports whether a server that another depends on answers it, and if not, what is behind that.
+func (s *system) reaches(from Client, address string) (sim.Cause, bool) {
 	const mostHops = 8
 	if from.hops >= mostHops {
-		return false
+		return sim.Cause{}, false
 	}
 	host, port, _ := strings.Cut(address, ":")
 	number, _ := parsePort(cmp.Or(port, "80")) // nothing listens on what is no port
@@ -167,26 +175,30 @@ func (s *system) reaches(from Client, address string) bool {
 	if answer.Guessed {
 		s.note("the way to " + address)
 	}
-	return answer.Err == nil && answer.Status == StatusOK && answer.Took < Never
+	return answer.Cause, answer.Err == nil && answer.Status == StatusOK && answer.Took < Never
 }
 
 func (s *system) page(root, page string) Answer {
 	name := path.Join(root, path.Clean("/"+page))
 	f, err := s.Stat(name)
-	status := statusNotFound
+	status := StatusNotFound
 	if f.Directory {
 		status = statusForbidden
 		f, err = s.Stat(path.Join(name, "index.html"))
 	}
 	if err != nil && !errors.Is(err, shell.ErrUnknown) {
-		return Answer{Status: status, Body: "<h1>" + statusLine(status) + "</h1>\n"}
+		return Answer{Status: status, Body: ErrorPage(status)}
 	}
 	return Answer{Status: StatusOK, Body: f.Text, Guessed: err != nil}
 }
 
+// ErrorPage is the body of a web server's own refusal.
+func ErrorPage(status int) string { return "<h1>" + statusLine(status) + "</h1>\n" }
+
 func statusLine(status int) string {
 	texts := map[int]string{
-		StatusOK: "OK", statusForbidden: "Forbidden", statusNotFound: "Not Found", statusBroken: "Internal Server Error", statusUnavailable: "Service Unavailable",
+		StatusOK: "OK", statusForbidden: "Forbidden", StatusNotFound: "Not Found", statusBroken: "Internal Server Error",
+		StatusBadGateway: "Bad Gateway", StatusUnavailable: "Service Unavailable", StatusGatewayTimeout: "Gateway Timeout",
 	}
 	return strings.TrimSpace(strconv.Itoa(status) + " " + texts[status])
 }

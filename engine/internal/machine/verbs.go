@@ -106,9 +106,13 @@ func closePorts(c *shell.Call) int {
 
 // drain waits for the requests under way.
 func drain(c *shell.Call) int {
-	now, container := systemOf(c).Now(), systemOf(c).fresh()
-	if at := container.roleOf(c.PID()); at >= 0 && container.roles[at].answeredBy > now {
-		return c.Sleep(container.roles[at].answeredBy - now)
+	s := systemOf(c)
+	container, last := s.fresh(), networks.At(s.w, "").LastAnswer(s.w, Server{s.id, s.ID})
+	if at := container.roleOf(c.PID()); at >= 0 {
+		last = max(last, container.roles[at].answeredBy)
+	}
+	if last > s.Now() {
+		return c.Sleep(last - s.Now())
 	}
 	return 0
 }

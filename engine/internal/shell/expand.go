@@ -89,7 +89,7 @@ func appendLiteral(pieces []piece, text string, quoted bool) []piece {
 			return append(pieces, piece{text: text, quoted: quoted})
 		}
 		escaped := after[:1]
-		if quoted && !strings.Contains("$`\"\\", escaped) {
+		if quoted && !strings.ContainsAny(escaped, "$`\"\\") {
 			escaped = `\` + escaped
 		}
 		pieces, text = append(pieces, piece{text: before, quoted: quoted}, piece{text: escaped, quoted: true}), after[1:]

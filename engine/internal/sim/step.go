@@ -120,6 +120,9 @@ func (w *World) NoteSilence(what string) { silences.Set(w, what, w.Cause()) }
 // EndSilence forgets a note.
 func (w *World) EndSilence(what string) { silences.Delete(w, what) }
 
+// Silence is whatever suppressed the named thing.
+func (w *World) Silence(what string) Cause { return silences.At(w, what) }
+
 // BlameSilence makes whatever suppressed the named thing the main cause of the present step.
 func (w *World) BlameSilence(what string) { w.Blame(silences.At(w, what)) }
 

@@ -16,6 +16,7 @@ type World struct {
 	sequence uint64
 	steps    int
 	kept     int
+	stirs    int
 	tables   []*rows
 	agenda   *btree.BTreeG[*Task]
 
@@ -61,3 +62,9 @@ func (w *World) Advance(t model.Time) {
 		w.now = model.Moment{Time: t}
 	}
 }
+
+// Stir notes that a request might now fare differently.
+func (w *World) Stir() { w.stirs++ }
+
+// Stirred is a number that stays the same for as long as no step is kept and nothing is stirred.
+func (w *World) Stirred() int { return w.stirs + w.kept }

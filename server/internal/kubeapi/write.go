@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,12 +19,6 @@ import (
 )
 
 var verbs = map[string]string{http.MethodPost: "create", http.MethodPut: "update", http.MethodPatch: "patch", http.MethodDelete: "delete"}
-
-// checkedKinds have the real server's rules and as yet no controller. kubectl prints for them exactly what it does on a
-// real cluster, and so it is the page that says what is not simulated.
-var checkedKinds = []string{
-	"NetworkPolicy", "Ingress", "IngressClass",
-}
 
 func (x exchange) write() error {
 	request, dryRun, err := x.request()
@@ -50,7 +43,7 @@ func (x exchange) write() error {
 			x.warn(warning.Message)
 		case warning.Object.Kind == "CustomResourceDefinition":
 			x.warn("the definition is stored, but custom resources are not simulated")
-		case warning.Field == "" && !slices.Contains(checkedKinds, warning.Object.Kind):
+		case warning.Field == "":
 			x.warn(warning.Object.Kind + " objects are stored, but not simulated")
 		}
 	}

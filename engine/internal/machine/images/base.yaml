@@ -5,7 +5,7 @@ directories: [/bin, /dev, /etc, /home, /mnt, /opt, /proc, /root, /run, /srv, /sy
 programs:
   # These three stand in for what is not modelled, and for an app that a fault has broken.
   "@server": |
-    trap '@close; sleep 0.2; exit 0' TERM INT
+    trap '@close; @drain; sleep 0.2; exit 0' TERM INT
     @use cpu=2 memory=16M
     sleep 0.02
     @listen declared

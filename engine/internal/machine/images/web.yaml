@@ -25,7 +25,7 @@ programs:
       *) @guess "nginx $*" ;;
     esac
     @changed /etc/nginx && @guess "nginx with its own configuration"
-    trap '@close; say notice "gracefully shutting down"; sleep 0.2; say notice exit; exit 0' TERM QUIT INT
+    trap '@close; say notice "gracefully shutting down"; @drain; sleep 0.2; say notice exit; exit 0' TERM QUIT INT
     @use cpu=1 memory=4M
     sleep 0.02
     @serve root=/usr/share/nginx/html log=/var/log/nginx/access.log
@@ -53,7 +53,7 @@ programs:
     say() { echo "[$(date)] [mpm_event:notice] [pid $$] $1" >&2; }
     [ $# = 0 ] || @guess "httpd-foreground $*"
     @changed /usr/local/apache2/conf && @guess "httpd with its own configuration"
-    trap '@close; say "AH00492: caught SIGWINCH, shutting down gracefully"; sleep 0.3; exit 0' TERM INT
+    trap '@close; say "AH00492: caught SIGWINCH, shutting down gracefully"; @drain; sleep 0.3; exit 0' TERM INT
     @use cpu=1 memory=8M
     sleep 0.06
     @serve root=/usr/local/apache2/htdocs log=-
@@ -67,7 +67,7 @@ command: [apache2-foreground]
 ports: [80]
 programs:
   apache2-foreground: |
-    trap '@close; sleep 0.3; exit 0' TERM INT
+    trap '@close; @drain; sleep 0.3; exit 0' TERM INT
     @use cpu=1 memory=10M
     sleep 0.1
     @serve body='OK!' cost=0.1 log=-
