@@ -55,6 +55,7 @@ func (s *Screen) Update(state State) (changed []Part, motion any) {
 	add(show, "scheduler", scene.Scheduler(), ui.Scheduler)
 	add(show, "faults", scene.Faults(), ui.Faults)
 	add(show, "step", scene.Step(), ui.Step)
+	add(show, "services", scene.Services(), ui.Services)
 	area, nodes := scene.Nodes()
 	add(show, "nodes", area, ui.Nodes)
 	for _, node := range nodes {

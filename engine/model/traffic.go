@@ -76,7 +76,7 @@ type FlowSample struct {
 	MeanLatency, WorstLatency Time
 }
 
-// Failure is a run of requests that failed in one way. The step that tells of it was taken at From.
+// Failure is a run of requests that failed in one way.
 type Failure struct {
 	From, To Time
 	Count    int
@@ -84,6 +84,8 @@ type Failure struct {
 	// Status is HTTP's, if there was an answer.
 	Status int
 	Why    Reason
+	// Cause is the ID of the step that led to it, or 0.
+	Cause int
 	// Path is how far one of them came.
 	Path []Hop
 }

@@ -11,6 +11,7 @@ import { connect } from "./socket";
 import { startSqueezing } from "./squeeze";
 import { startTerminal } from "./terminal";
 import { startTips } from "./tips";
+import { startTraffic } from "./traffic";
 import { startWires } from "./wires";
 
 startOpeners();
@@ -29,5 +30,6 @@ if (config.lab === "") {
   startSharing();
   startTips();
   startWires();
+  startTraffic();
   connect(showFrame);
 }

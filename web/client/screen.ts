@@ -7,6 +7,7 @@ import { refreshWorking } from "./scheduling";
 import { squeezePods } from "./squeeze";
 import { echoCommand } from "./terminal";
 import { refreshTip } from "./tips";
+import { drawTraffic } from "./traffic";
 import { type Motion, showMotion } from "./wires";
 
 export interface Frame {
@@ -30,6 +31,7 @@ export function showFrame(frame: Frame): void {
   });
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
+  drawTraffic();
   echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
   refreshPanels();
   refreshWorking();

@@ -37,7 +37,7 @@ export function showMotion(motion: Motion, layoutChanged: boolean): void {
 
 /** Scrolls each list that has more than fits to what the step touched. The page itself stays where it is. */
 function revealLit(): void {
-  for (const list of all(".workloads, .pods, .nodes")) {
+  for (const list of all(".workloads, .pods, .nodes, .services")) {
     const lit = list.querySelector(".lit")?.getBoundingClientRect();
     if (!lit) continue;
     const shown = list.getBoundingClientRect();

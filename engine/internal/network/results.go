@@ -59,8 +59,11 @@ func (f *flow) record(w *sim.World, s *stream, count int) {
 			return
 		}
 	}
-	failure := model.Failure{From: w.Now(), To: w.Now(), Count: count, Result: s.result, Status: s.status, Why: s.why, Path: s.path}
+	failure := model.Failure{From: w.Now(), To: w.Now(), Count: count, Result: s.result, Status: s.status, Why: s.why, Cause: s.cause.ForReport(), Path: s.path}
 	f.failures = append(f.failures[max(len(f.failures)+1-mostFailures, 0):], failure)
+	if !w.WouldTell(weight) {
+		return
+	}
 	values := []string{"result", string(s.result)}
 	for _, name := range slices.Sorted(maps.Keys(s.why.Values)) {
 		values = append(values, name, s.why.Values[name])

@@ -24,6 +24,14 @@ type Actor struct {
 // so that no decision can depend on it.
 type Cause struct{ steps []int }
 
+// ForReport is the ID of the main step, or 0. It is for what people are shown, and never for a decision.
+func (c Cause) ForReport() int {
+	if len(c.steps) == 0 {
+		return 0
+	}
+	return c.steps[0]
+}
+
 // Begin opens a step for a task, which leaves the agenda.
 func (w *World) Begin(task *Task) *model.Step {
 	w.remove(task.id())
@@ -60,7 +68,7 @@ func (w *World) End() {
 // Tell gives the step its reason; values are pairs of name and text. Of several reasons the first
 // of the greatest weight stands. An actor tells before it arms timers, since only a kept step can be their cause.
 func (w *World) Tell(weight model.Weight, subject model.Ref, key string, values ...string) {
-	if w.step == nil || w.step.Actor.Name == "" || weight <= w.step.Weight && w.step.Why.Key != "" {
+	if !w.WouldTell(weight) {
 		return
 	}
 	why := model.Reason{Key: key, Values: make(map[string]string, len(values)/2)}
@@ -68,6 +76,11 @@ func (w *World) Tell(weight model.Weight, subject model.Ref, key string, values 
 		why.Values[pair[0]] = pair[1]
 	}
 	w.step.Weight, w.step.Subject, w.step.Why = weight, subject, why
+}
+
+// WouldTell reports whether a reason of some weight would become the step's.
+func (w *World) WouldTell(weight model.Weight) bool {
+	return w.step != nil && w.step.Actor.Name != "" && (weight > w.step.Weight || w.step.Why.Key == "")
 }
 
 // Number is an integer as a value of a reason.

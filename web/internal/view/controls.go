@@ -56,6 +56,10 @@ func describeCommand(w words.Words, command model.Command) string {
 		return w.Say("settings.title")
 	case len(command.Resize) > 0:
 		return w.Say("nodeForm.resize") + ": " + command.Target
+	case command.Traffic != nil && command.Traffic.Rate == 0:
+		return w.Say("traffic.stop") + ": " + command.Target
+	case command.Traffic != nil:
+		return w.Say("traffic.start") + ": " + command.Target
 	case command.Cure == model.CureAll:
 		return w.Say("faults.cureAll")
 	case command.Cure != "":

@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +47,9 @@ type Details struct {
 	// Replicas is set for something that can be scaled.
 	Replicas string
 	Images   []ImageForm
+
+	Traffic   *TrafficPanel
+	Farewells []Farewell
 
 	Pending    *Pending
 	Scheduler  *SchedulerPanel
@@ -93,9 +97,12 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.controllerDetails(&d, ref.Name)
 		return d
 	}
+	d.Farewells = s.farewells(ref)
 	object, found := s.cluster.Get(ref)
 	if !found {
-		d.About = s.words.Say("details.gone")
+		if d.About = s.words.Say("details.gone"); s.flowTo(ref) != nil {
+			d.Traffic = s.trafficPanel(ref, nil)
+		}
 		return d
 	}
 	if ref.Namespace != "" && ref.Namespace != metav1.NamespaceDefault {
@@ -113,6 +120,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.nodeDetails(&d, object)
 	case *appsv1.Deployment:
 		s.deploymentDetails(&d, object)
+		s.exposeAction(&d, object)
 	case *appsv1.StatefulSet:
 		s.statefulSetDetails(&d, object)
 	case *appsv1.DaemonSet:
@@ -136,6 +144,12 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.volumeDetails(&d, object)
 	case *storagev1.StorageClass:
 		s.classDetails(&d, object)
+	case *v1.Service:
+		s.serviceDetails(&d, object)
+	case *networkingv1.Ingress:
+		s.ingressDetails(&d, object)
+	case *networkingv1.NetworkPolicy:
+		s.policyDetails(&d, object)
 	default:
 		d.About = cmp.Or(d.About, s.words.Say("details.storedOnly"))
 	}

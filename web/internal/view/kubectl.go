@@ -24,16 +24,19 @@ func kubectlFor(command model.Command) string {
 	if len(command.Apply) == 1 && command.File == "" && manualJobLine(command.Apply[0]) != "" {
 		return manualJobLine(command.Apply[0])
 	}
-	if len(command.Apply) > 0 {
+	if len(command.Apply) > 0 && command.Target == "" {
 		return "kubectl apply -f " + cmp.Or(command.File, "-")
 	}
 	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Drain, command.Target))
-	if err != nil || command.Fault != "" || command.Cure != "" || len(command.Resize) > 0 {
+	if err != nil || command.Fault != "" || command.Cure != "" || len(command.Resize) > 0 || command.Traffic != nil {
 		return ""
 	}
 	object := strings.ToLower(ref.Kind) + "/" + ref.Name
 	if ref.Namespace != "" && ref.Namespace != "default" {
 		object += " -n " + ref.Namespace
+	}
+	if len(command.Apply) > 0 {
+		return exposeLine(object, command)
 	}
 	if command.Exec != nil {
 		return execLine(object, *command.Exec)

@@ -49,6 +49,7 @@ type Pod struct {
 	RestartsTip string
 	Faults      string
 	Disks       []Claim
+	InFlight    int
 }
 
 var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.ContainersReady, v1.PodReady}
@@ -62,7 +63,7 @@ func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	if density == Dots {
 		return card
 	}
-	card.OnNode = s.onTheNode(pod)
+	card.OnNode, card.InFlight = s.onTheNode(pod), s.inFlight(ref)
 	card.Prefix, card.Suffix = words.SplitName(pod.Name)
 	card.Timer, card.Note, card.Restarts = cmp.Or(s.diskTimer(pod), s.timer(ref)), s.podNote(pod), summary.Restarts
 	card.Image, card.IP, card.Disks = words.ShortImages(imagesOf(&pod.Spec)), pod.Status.PodIP, s.disks(pod)

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -67,6 +68,10 @@ type Scene struct {
 	// namespaces are the choices of the filter, and namespace the one that is in force.
 	namespaces []string
 	namespace  string
+
+	flows []model.Flow
+	// endpointSlices has those of each Service, once they are asked for.
+	endpointSlices map[model.Ref][]*discoveryv1.EndpointSlice
 }
 
 const versionColours = 6
@@ -75,7 +80,7 @@ const versionColours = 6
 func NewScene(language string, state State) *Scene {
 	cluster := state.History.Cluster()
 	s := &Scene{
-		State: state, words: words.In(language), cluster: cluster, queued: cluster.Queued(),
+		State: state, words: words.In(language), cluster: cluster, queued: cluster.Queued(), flows: cluster.Flows(),
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
 		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}

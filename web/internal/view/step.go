@@ -41,15 +41,21 @@ func (s *Scene) Step() Step {
 		step.Kubectl, step.Request, step.Warnings = kubectlFor(*s.step.Command), requestLine(*s.step.Command), s.unsimulated()
 	}
 	step.Cycle, step.Reconcile, step.Rollout = s.cycle(), s.reconcile(s.step.Why), s.rolloutOfStep()
-	causes := slices.DeleteFunc(s.History.Why(s.step), func(cause *model.Step) bool { return cause.Weight != model.Major })
+	step.Causes = s.chain(s.History.Why(s.step))
+	return step
+}
+
+// chain tells the major steps of a chain of causes.
+func (s *Scene) chain(causes []*model.Step) (lines []Line) {
+	causes = slices.DeleteFunc(causes, func(cause *model.Step) bool { return cause.Weight != model.Major })
 	// The origin matters most, so a long chain loses its middle.
 	if most := 6; len(causes) > most {
 		causes = append(causes[:most-1], causes[len(causes)-1])
 	}
 	for _, cause := range causes {
-		step.Causes = append(step.Causes, s.line(cause))
+		lines = append(lines, s.line(cause))
 	}
-	return step
+	return lines
 }
 
 // unsimulated says what in a client's request is only stored. The editor says that of its own files.

@@ -120,7 +120,6 @@ details.about.PersistentVolumeClaim: "A request for storage. It outlives the Pod
 details.about.PersistentVolume: "A piece of storage, which one claim at a time can have."
 details.about.StorageClass: "It says who makes the volumes for its claims, and when."
 details.about.VolumeAttachment: "It asks a driver to attach one volume to one node."
-details.about.Service: "One name and address for the Pods that it selects. Its endpoints are kept up to date, but requests are not routed here."
 details.about.EndpointSlice: "It lists Pods of a Service, and which of them are ready."
 details.about.Endpoints: "The older list of the Pods of a Service."
 fact.claim: "Claim"

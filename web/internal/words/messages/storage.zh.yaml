@@ -120,7 +120,6 @@ details.about.PersistentVolumeClaim: "对存储的申请。它比使用它的 Po
 details.about.PersistentVolume: "一块存储，同一时间只能属于一个 PVC。"
 details.about.StorageClass: "它规定由谁、在何时为 PVC 创建卷。"
 details.about.VolumeAttachment: "它请求驱动把一个卷挂接到一个节点。"
-details.about.Service: "为它选中的 Pod 提供统一的名字和地址。这里会维护它的端点，但不转发请求。"
 details.about.EndpointSlice: "它列出 Service 的 Pod，以及其中哪些已就绪。"
 details.about.Endpoints: "Service 的 Pod 列表的旧形式。"
 fact.claim: "PVC"
