@@ -33,11 +33,11 @@ func TestApplyLeavesAloneWhatTheFileNeverSet(t *testing.T) {
 
 func TestWhatIsNotSimulatedIsStoredWithAWarning(t *testing.T) {
 	s := newStory(t)
-	outcome := s.do(applying("{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: web}}", barePod("p", "securityContext: {sysctls: [{name: kernel.shm_rmid_forced, value: \"0\"}]}, "+nginx)))
+	outcome := s.do(applying("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: web}}", barePod("p", "securityContext: {sysctls: [{name: kernel.shm_rmid_forced, value: \"0\"}]}, "+nginx)))
 	require.Len(t, outcome.Warnings, 2)
-	assert.Equal(t, "networkpolicy/web: NetworkPolicy objects are stored, but not simulated", outcome.Warnings[0].String())
+	assert.Equal(t, "role/web: Role objects are stored, but not simulated", outcome.Warnings[0].String())
 	assert.Equal(t, "pod/p: spec.securityContext.sysctls is stored, but not simulated", outcome.Warnings[1].String())
-	assert.Len(t, s.Cluster().List("NetworkPolicy", "default"), 1)
+	assert.Len(t, s.Cluster().List("Role", "default"), 1)
 }
 
 func TestAHugeExponentCannotHideBehindARepeatedKey(t *testing.T) {

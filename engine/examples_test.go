@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	v1 "k8s.io/api/core/v1"
 
 	"github.com/kubestep/kubestep/scenarios"
 )
@@ -72,6 +74,13 @@ func TestPublishedScriptsDoWhatTheyMean(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlineBoutiquesLoadGeneratorWaitsForTheFrontend(t *testing.T) {
+	s := published(t, "microservices-demo/release/kubernetes-manifests.yaml")
+	s.run(3 * minute)
+	at := slices.IndexFunc(s.pods(), func(pod *v1.Pod) bool { return pod.Labels["app"] == "loadgenerator" })
+	assert.Regexp(t, `(?s)Could not reach frontend.*Frontend is reachable`, s.logText(s.pods()[at].Name, "frontend-check", false))
 }
 
 func TestPublishedShopsBecomeReady(t *testing.T) {

@@ -24,11 +24,7 @@ func (s *story) asks(script string) string {
 		return session.Ended
 	})
 	session, _ := s.Cluster().Session(name)
-	var out strings.Builder
-	for _, chunk := range session.Output {
-		out.WriteString(chunk.Text)
-	}
-	return strings.TrimSpace(out.String())
+	return strings.TrimSpace(session.Stdout.Text + session.Stderr.Text)
 }
 
 // gets is the status of each address, or curl's exit code after a "!".

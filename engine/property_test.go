@@ -72,6 +72,7 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomAutoscaler, randomChaos,
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
+	randomNetwork, randomNetwork, randomTraffic, randomTraffic,
 	randomDrain, randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
 	func(t *rapid.T, c *engine.Cluster) model.Command {
@@ -147,6 +148,7 @@ var invariants = map[string]func(c *engine.Cluster, step *model.Step, versionBef
 	},
 	"the queue holds each Pod that waits for the scheduler": queueIsWhole,
 	"a ReadWriteOnce disk is on one node at most":           disksAreOnOneNode,
+	"the counts of requests add up":                         requestsAddUp,
 	"no two claims are bound to one volume":                 volumesHaveOneClaim,
 	"nothing is written while the API server is stopped": func(c *engine.Cluster, step *model.Step, _ uint64) bool {
 		return !c.APIStopped() || len(step.Changes) == 0
@@ -205,7 +207,7 @@ func atRest(t *rapid.T, s *story) {
 // snapshot is everything that can be read of a cluster.
 func snapshot(c *engine.Cluster) string {
 	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults(), c.SchedulerQueue(), c.SchedulerSettings()}
-	state = append(state, c.Chaos(), c.Trend(model.Ref{}), c.Trend(webRef), c.Autoscaling(webScaler))
+	state = append(state, c.Chaos(), c.Trend(model.Ref{}), c.Trend(webRef), c.Autoscaling(webScaler), c.Flows(), c.Farewells())
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
 		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
 		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])

@@ -30,6 +30,8 @@ func newBench(tb testing.TB) *bench {
 	b.w.BeginCommand()
 	machine.Connect(b.w, network.Cluster{})
 	machine.Provision(b.w, "node", size, size)
+	machine.PowerOn(b.w, "node")
+	b.w.Cancel(sim.Work{Actor: machine.KubeletOf("node"), Purpose: machine.Booted})
 	machine.StartSandbox(b.w, "node", podKey, false)
 	return b
 }

@@ -108,7 +108,7 @@ func (f *flow) serviceDoor(w *sim.World, source peer) door {
 	switch policy := barsDNS(w, source); {
 	case policy != nil:
 		d.end = unknownName(policyCauses.At(w, api.Key(policy)), "policyDNS", "policy", policy.Name)
-		d.end.Took = usualPatience
+		d.end.Took = usualPatience - wireTime
 	case r == nil:
 		d.end = unknownName(removalOf(w, key), "noService", "service", f.target.Name)
 	case r.service.Spec.ClusterIP == v1.ClusterIPNone:
