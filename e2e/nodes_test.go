@@ -14,10 +14,7 @@ func inBothLanguages(t *testing.T, scenario string, story func(l *learner, photo
 		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ColorScheme: scheme, ReducedMotion: playwright.ReducedMotionReduce})
 		l.open(server.url)
 		l.pick(scenario)
-		story(l, func(name string) {
-			_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/" + name + "-" + locale + ".png")})
-			l.must(err)
-		})
+		story(l, func(name string) { l.photograph(name + "-" + locale) })
 	}
 }
 

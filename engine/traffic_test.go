@@ -46,7 +46,7 @@ func (s *story) troubles() map[string]int {
 
 func (s *story) firstPod() string { return "pod/" + s.pods()[0].Name }
 
-func loaded(t tester, traffic model.Traffic, manifests ...string) *story {
+func underTraffic(t tester, traffic model.Traffic, manifests ...string) *story {
 	s := running(t, manifests...)
 	s.send(traffic)
 	s.run(10 * second)
@@ -78,7 +78,7 @@ func TestTrafficIsSpreadOverTheReadyPodsAndEveryRequestIsCounted(t *testing.T) {
 }
 
 func TestAWrongTargetPortIsRefusedAndANamedOneIsFound(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 10}, shop(2, "", "ports: [{name: http, containerPort: 8080}],"), serviceOfWeb(port80))
+	s := underTraffic(t, model.Traffic{Rate: 10}, shop(2, "", "ports: [{name: http, containerPort: 8080}],"), serviceOfWeb(port80))
 	assert.Equal(t, map[string]int{"refused request.otherPort": 99}, s.troubles())
 	assert.Equal(t, "8080", s.flow().Failures[0].Why.Values["open"])
 
@@ -98,7 +98,7 @@ func TestAWrongTargetPortIsRefusedAndANamedOneIsFound(t *testing.T) {
 }
 
 func TestADeadNodeSwallowsItsShareUntilItIsMarked(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 30}, shop(3, "", appReady), serviceOfWeb(toApp))
+	s := underTraffic(t, model.Traffic{Rate: 30}, shop(3, "", appReady), serviceOfWeb(toApp))
 	s.fault("power-off", "node/node-2")
 	s.run(10 * second)
 	served, failed := s.during(20 * second)
@@ -113,7 +113,7 @@ func TestADeadNodeSwallowsItsShareUntilItIsMarked(t *testing.T) {
 }
 
 func TestACutOffNodeGoesOnServingFromItsOldTable(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 30}, shop(3, "", appReady), serviceOfWeb(toApp))
+	s := underTraffic(t, model.Traffic{Rate: 30}, shop(3, "", appReady), serviceOfWeb(toApp))
 	s.fault("cut-off", "node/node-2")
 	_, failed := s.during(2 * minute)
 	assert.Zero(t, failed)
@@ -129,7 +129,7 @@ func TestFaultsOfAPodShowInItsRequests(t *testing.T) {
 	for fault, want := range map[string]string{
 		"answer-500": "5xx request.status", "hang": "timed-out request.hangs", "crash": "refused request.down", "lose-sandbox": "refused request.gone",
 	} {
-		s := loaded(t, model.Traffic{Rate: 30}, shop(3, "", ""), serviceOfWeb(toApp))
+		s := underTraffic(t, model.Traffic{Rate: 30}, shop(3, "", ""), serviceOfWeb(toApp))
 		s.fault(fault, s.firstPod())
 		s.run(20 * second)
 		require.Contains(t, s.troubles(), want)
@@ -143,7 +143,7 @@ func TestALongRequestEndsWithItsServer(t *testing.T) {
 	for fault, want := range map[string]string{
 		"crash": "reset request.exited", "hang": "timed-out request.hangs", "power-off": "timed-out request.vanished",
 	} {
-		s := loaded(t, model.Traffic{Rate: 1, Count: 1, Duration: "45s"}, shop(1, "nodeName: node-1,", ""), serviceOfWeb(toApp))
+		s := underTraffic(t, model.Traffic{Rate: 1, Count: 1, Duration: "45s"}, shop(1, "nodeName: node-1,", ""), serviceOfWeb(toApp))
 		require.Equal(t, 1, s.flow().InFlight)
 		s.fault(fault, map[bool]string{true: "node/node-1", false: s.firstPod()}[fault == "power-off"])
 		s.run(minute)
@@ -154,7 +154,7 @@ func TestALongRequestEndsWithItsServer(t *testing.T) {
 
 func TestAPortOnlyCheckLetsRequestsInTooSoon(t *testing.T) {
 	for probe, fails := range map[string]bool{"readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 2},": true, appReady: false} {
-		s := loaded(t, model.Traffic{Rate: 30}, shop(2, "", probe+"env: [{name: WARMUP_TIME, value: 10s}],"), serviceOfWeb(toApp))
+		s := underTraffic(t, model.Traffic{Rate: 30}, shop(2, "", probe+"env: [{name: WARMUP_TIME, value: 10s}],"), serviceOfWeb(toApp))
 		s.patch("deployment/web", "{spec: {replicas: 3}}")
 		s.run(minute)
 		assert.Equal(t, fails, s.flow().Ended.ServerError > 0)
@@ -184,7 +184,7 @@ func TestLoadUsesCPUAndAThrottledPodSlowsDown(t *testing.T) {
 }
 
 func TestKeptAliveClientsIgnoreTheRoutingTables(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 120, KeepAlive: true}, shop(2, "", appReady), serviceOfWeb(toApp))
+	s := underTraffic(t, model.Traffic{Rate: 120, KeepAlive: true}, shop(2, "", appReady), serviceOfWeb(toApp))
 	shares := func() (all []int) {
 		for _, pod := range s.flow().Pods {
 			all = append(all, (pod.Share+50)/100)
@@ -206,7 +206,7 @@ func TestKeptAliveClientsIgnoreTheRoutingTables(t *testing.T) {
 }
 
 func TestATerminatingPodThatStillServesIsTheLastResort(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 10}, barePod("p", `containers: [{name: c, image: nginx, lifecycle: {preStop: {sleep: {seconds: 20}}}}]`), serviceOfWeb(port80))
+	s := underTraffic(t, model.Traffic{Rate: 10}, barePod("p", `containers: [{name: c, image: nginx, lifecycle: {preStop: {sleep: {seconds: 20}}}}]`), serviceOfWeb(port80))
 	s.do(model.Command{Delete: "pod/p"})
 	_, failed := s.during(19 * second)
 	assert.Zero(t, failed)
@@ -269,7 +269,7 @@ func TestBadTrafficIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestALongSeriesStaysBoundedAndLosesNothing(t *testing.T) {
-	s := loaded(t, model.Traffic{Rate: 1}, shop(3, "", ""), serviceOfWeb(toApp))
+	s := underTraffic(t, model.Traffic{Rate: 1}, shop(3, "", ""), serviceOfWeb(toApp))
 	s.fault("answer-500", s.firstPod())
 	s.run(3 * model.Hour)
 	samples, failed := s.Cluster().FlowSeries(s.flow().Target), 0

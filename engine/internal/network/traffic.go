@@ -94,7 +94,11 @@ func readOrder(w *sim.World, target model.Ref, traffic model.Traffic) (*order, e
 	if o.duration, err = readLength("duration", traffic.Duration, 0); err != nil {
 		return nil, err
 	}
-	if o.patience, err = readLength("timeout", traffic.Timeout, o.duration+usualPatience); err != nil {
+	patience := o.duration + usualPatience
+	if !isService {
+		patience += ingressPatience // or no client would wait for the proxy to give up
+	}
+	if o.patience, err = readLength("timeout", traffic.Timeout, patience); err != nil {
 		return nil, err
 	} else if o.patience == 0 {
 		return nil, errors.New("the timeout must be longer than 0")
