@@ -44,7 +44,7 @@ func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) e
 	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
 }
 
-// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", the details of a target,
+// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", "charts:TARGET,...", the details of a target,
 // the "table:" or "cell:" that a scheduling decision names, or the Pods that match "selector:TEXT" or "selects:TARGET".
 func WritePanel(w io.Writer, language string, state State, panel string) error {
 	scene := view.NewScene(language, state)
@@ -66,6 +66,10 @@ func WritePanel(w io.Writer, language string, state State, panel string) error {
 			break
 		} else if target, found := strings.CutPrefix(panel, "selects:"); found {
 			component = ui.Matches(scene.Selected(target))
+			break
+		}
+		if chosen, found := strings.CutPrefix(panel, "charts:"); found {
+			component = ui.Chart(scene.Charts(strings.Split(chosen, ",")))
 			break
 		}
 		ref, err := engine.ParseTarget(panel)

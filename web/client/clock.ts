@@ -6,7 +6,7 @@ const shortestTimeline = 10_000;
 
 let present = 0;
 
-function clockText(time: number): string {
+export function clockText(time: number): string {
   const seconds = Math.floor(time / 1000);
   const two = (n: number) => String(Math.floor(n)).padStart(2, "0");
   const hours = seconds >= 3600 ? `${Math.floor(seconds / 3600)}:` : "";

@@ -6,6 +6,7 @@ import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
 import { startSelectors } from "./selectors";
+import { startSettings } from "./settings";
 import { startSharing } from "./share";
 import { connect } from "./socket";
 import { startSqueezing } from "./squeeze";
@@ -25,6 +26,7 @@ if (config.lab === "") {
   startScheduling();
   startSelectors();
   startSqueezing();
+  startSettings();
   startEditor();
   startTerminal();
   startSharing();

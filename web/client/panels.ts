@@ -1,3 +1,4 @@
+import { chartPanel, showChartCursor, startCharts } from "./chart";
 import { showTimers } from "./clock";
 import { config } from "./config";
 import { all, element, parse } from "./dom";
@@ -45,6 +46,7 @@ class Panel {
     if (region.firstElementChild !== shownBefore) region.querySelector<HTMLElement>("[data-focus]")?.focus();
     markMatches();
     showTimers();
+    showChartCursor();
     foldLegend();
   }
 }
@@ -70,6 +72,7 @@ export function startPanels(): void {
     legendAskedFor = true;
   });
   element("minor").addEventListener("change", () => openTab(tab));
+  startCharts(() => openTab(tab));
 }
 
 function openTab(name: string): void {
@@ -78,6 +81,7 @@ function openTab(name: string): void {
   element("minor-choice").hidden = tab !== "steps";
   showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
+  else if (tab === "charts") dock.show(chartPanel());
   else dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
 }
 

@@ -30,28 +30,38 @@ func (s *Scene) Controls() Controls {
 type Mark struct {
 	At    model.Moment
 	Fault bool
-	Tip   string
+	// Tip is What with the time before it.
+	What, Tip string
 }
 
-// Marks lists the commands of the present branch, those ahead too.
+// Marks lists the commands of the present branch, those ahead too, and what chaos has done.
 func (s *Scene) Marks() []Mark {
 	const most = 100
 	done, ahead := s.History.Entries()
 	var marks []Mark
-	for _, entry := range slices.Concat(s.Script[:min(len(s.Script), most)], done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)]) {
-		after := entry.At
-		if !after.IsEnd() {
-			after.Steps++
-		}
-		marks = append(marks, Mark{At: after, Fault: entry.Fault != "", Tip: Clock(after.Time) + "  " + describeCommand(s.words, entry.Command)})
+	strikes := s.History.Furthest().Chaos().Strikes
+	for _, entry := range slices.Concat(s.Script[:min(len(s.Script), most)], done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)], strikes) {
+		marks = append(marks, s.mark(entry))
 	}
 	return marks
+}
+
+func (s *Scene) mark(entry model.Entry) Mark {
+	after, what := entry.At, describeCommand(s.words, entry.Command)
+	if !after.IsEnd() {
+		after.Steps++
+	}
+	return Mark{At: after, Fault: entry.Fault != "", What: what, Tip: Clock(after.Time) + "  " + what}
 }
 
 func describeCommand(w words.Words, command model.Command) string {
 	switch {
 	case command.Fault != "":
 		return w.Say("break."+command.Fault) + ": " + command.Target
+	case command.Chaos != nil && command.Chaos.Off:
+		return w.Say("chaos.off")
+	case command.Chaos != nil:
+		return w.Say("chaos.on")
 	case command.Scheduler != nil:
 		return w.Say("settings.title")
 	case len(command.Resize) > 0:
@@ -73,6 +83,7 @@ type Faults struct {
 	Active  []ActiveFault
 	CureAll string
 	Warning string
+	Chaos   ChaosSwitch
 }
 
 // ActiveFault is something broken, with its cure.
@@ -86,7 +97,7 @@ type ActiveFault struct {
 
 // Faults lists what is broken.
 func (s *Scene) Faults() Faults {
-	faults := Faults{CureAll: asJSON(model.Command{Cure: model.CureAll})}
+	faults := Faults{CureAll: asJSON(model.Command{Cure: model.CureAll}), Chaos: s.chaosSwitch()}
 	for _, fault := range s.cluster.ActiveFaults() {
 		faults.Active = append(faults.Active, s.activeFault(fault))
 	}

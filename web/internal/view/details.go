@@ -51,6 +51,11 @@ type Details struct {
 	Traffic   *TrafficPanel
 	Farewells []Farewell
 
+	Arithmetic *Arithmetic
+	Bounds     *ScalerBounds
+	Writers    []ReplicaWriter
+	Chaos      *ChaosPanel
+
 	Pending    *Pending
 	Scheduler  *SchedulerPanel
 	NodeForms  *NodeForms
@@ -94,6 +99,9 @@ func (s *Scene) Details(ref model.Ref) Details {
 		if ref.Name == model.Scheduler {
 			d.Scheduler = s.schedulerPanel()
 		}
+		if ref == chaosRef {
+			d.Actions, d.Chaos = nil, s.chaosPanel()
+		}
 		s.controllerDetails(&d, ref.Name)
 		return d
 	}
@@ -131,6 +139,8 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.cronJobDetails(&d, object)
 	case *policyv1.PodDisruptionBudget:
 		s.budgetDetails(&d, object)
+	case *autoscaler:
+		s.autoscalerDetails(&d, object)
 	case *appsv1.ControllerRevision:
 		s.fact(&d, "revision", number(object.Revision))
 	case *appsv1.ReplicaSet:
@@ -152,6 +162,9 @@ func (s *Scene) Details(ref model.Ref) Details {
 		s.policyDetails(&d, object)
 	default:
 		d.About = cmp.Or(d.About, s.words.Say("details.storedOnly"))
+	}
+	if d.Replicas != "" {
+		s.scalingDetails(&d, object)
 	}
 	if object.GetDeletionTimestamp() == nil {
 		remove := Action{Label: s.words.Say("details.delete"), Tip: s.words.Say("details.delete.tip"), Command: asJSON(model.Command{Delete: d.Target})}

@@ -29,6 +29,9 @@ func (s *Scene) Narration() Narration {
 		return s.invitation()
 	}
 	narration := Narration{Who: Who(s.words, s.step.Actor), Tone: Acting, Sentence: s.words.Reason(s.reason())}
+	if s.step.Actor.Name == model.ChaosMode && s.step.Why.Key != "chaos.cures" {
+		narration.Tone = Bad
+	}
 	if s.step.Command != nil {
 		narration.Tone = Leaving
 		if s.step.Command.Fault != "" {

@@ -16,7 +16,9 @@ import (
 type Controllers struct {
 	Lit       bool
 	Workloads []Workload
-	Actors    []Actor
+	// Scalers are the autoscalers of no workload that is drawn.
+	Scalers []Scaler
+	Actors  []Actor
 }
 
 // Workload is a Deployment with its ReplicaSets, a ReplicaSet that stands alone, or a kind that has a Picture.
@@ -33,6 +35,7 @@ type Workload struct {
 	Stuck              bool
 	Timer              *Timer
 	Fewer, More        string
+	Scalers            []Scaler
 	Sets               []Set
 	Picture            *Picture
 	// Planned is set for one that the script is about to create.
@@ -57,6 +60,7 @@ var (
 	occasionalControllers = []string{
 		model.VolumeController, model.EphemeralVolumes, model.AttachDetach, model.DiskDriver, model.EndpointSlices,
 		model.TTLController, model.PodCollector, model.DisruptionController, model.NamespaceController, model.StorageProtection, model.QuotaController,
+		model.MetricsServer,
 	}
 )
 
@@ -91,6 +95,7 @@ func (s *Scene) Controllers() Controllers {
 	for _, object := range shown(s, slices.Concat(s.pictured, byArrival[model.Object](s.cluster, "PodDisruptionBudget"))) {
 		card.Workloads = append(card.Workloads, s.picturedWorkload(object, cardTiles))
 	}
+	card.Scalers = s.attachScalers(card.Workloads)
 	if planned := s.upcomingDeployment(); planned != nil {
 		card.Workloads = append(card.Workloads, Workload{
 			ID: "planned", Kind: "Deployment", Name: planned.name, Planned: s.words.Say("plane.upcoming"),
@@ -110,7 +115,8 @@ func (s *Scene) workloadControllers() (all []string, needed map[string]bool) {
 		all, needed[entry.controller] = append(all, entry.controller), len(s.cluster.List(entry.kind, "")) > 0
 	}
 	needed[model.JobController] = needed[model.JobController] || needed[model.CronJobController]
-	return all, needed
+	needed[model.Autoscaler] = len(s.cluster.List(autoscalerKind, "")) > 0
+	return append(all, model.Autoscaler), needed
 }
 
 // heading is what the first row has for every kind.

@@ -10,15 +10,16 @@ import (
 
 // Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
 type Step struct {
-	Present   bool
-	Reconcile *Reconcile
-	Rollout   *Rollout
-	Note      words.Sentence
-	Kubectl   string
-	Request   string
-	Warnings  []string
-	Cycle     *Cycle
-	Causes    []Line
+	Present    bool
+	Reconcile  *Reconcile
+	Rollout    *Rollout
+	Arithmetic *Arithmetic
+	Note       words.Sentence
+	Kubectl    string
+	Request    string
+	Warnings   []string
+	Cycle      *Cycle
+	Causes     []Line
 }
 
 // Line is a step in a list.
@@ -41,6 +42,7 @@ func (s *Scene) Step() Step {
 		step.Kubectl, step.Request, step.Warnings = kubectlFor(*s.step.Command), requestLine(*s.step.Command), s.unsimulated()
 	}
 	step.Cycle, step.Reconcile, step.Rollout = s.cycle(), s.reconcile(s.step.Why), s.rolloutOfStep()
+	step.Arithmetic = s.arithmeticOfStep()
 	step.Causes = s.chain(s.History.Why(s.step))
 	return step
 }

@@ -85,7 +85,7 @@ func nominationOf(pod *v1.Pod) string {
 }
 
 func isBookkeeping(change model.Change) bool {
-	isWorkload := slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob"}, change.Ref.Kind)
+	isWorkload := slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob", autoscalerKind}, change.Ref.Kind)
 	return isWorkload && change.Before != nil && change.After != nil && change.Before.GetGeneration() == change.After.GetGeneration() &&
 		controllerOf(change.Before) == controllerOf(change.After)
 }
@@ -140,6 +140,8 @@ func headlines(object model.Object) []string {
 		return append(lines, "replicas: "+number(*object.Spec.Replicas), "image: "+imagesOf(&object.Spec.Template.Spec), "ready: "+number(object.Status.ReadyReplicas))
 	case *appsv1.DaemonSet:
 		return append(lines, "image: "+imagesOf(&object.Spec.Template.Spec), "ready: "+number(object.Status.NumberReady))
+	case *autoscaler:
+		return append(lines, "minReplicas: "+number(*object.Spec.MinReplicas), "maxReplicas: "+number(object.Spec.MaxReplicas), "desiredReplicas: "+number(object.Status.DesiredReplicas))
 	case *appsv1.ControllerRevision:
 		return append(lines, "revision: "+number(object.Revision))
 	case *batchv1.CronJob:
