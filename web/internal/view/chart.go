@@ -62,7 +62,7 @@ type ChartTrace struct {
 const (
 	// shortestChart is as long as the shortest timeline.
 	shortestChart         = 10 * model.Second
-	plotWidth, plotHeight = 1000, 100
+	laneWidth, laneHeight = 1000, 100
 	noReading             = "–"
 )
 
@@ -128,8 +128,8 @@ func ticksOver(length model.Time, most int) (ticks []ChartTick) {
 
 // draw makes a staircase: each value holds until the next, and the last until end.
 func (t *ChartTrace) draw(length, end model.Time, top int64) {
-	x := func(at model.Time) float64 { return float64(at) * plotWidth / float64(length) }
-	y := func(value int64) float64 { return plotHeight - float64(max(value, 0))*plotHeight/float64(top) }
+	x := func(at model.Time) float64 { return float64(at) * laneWidth / float64(length) }
+	y := func(value int64) float64 { return laneHeight - float64(max(value, 0))*laneHeight/float64(top) }
 	isGap := func(i int) bool {
 		return i < 0 || i == len(t.points) || t.points[i].At > end || t.points[i].Value == model.NoValue || t.alarm && t.points[i].High == 0
 	}
@@ -153,7 +153,7 @@ func (t *ChartTrace) draw(length, end model.Time, top int64) {
 		fmt.Fprintf(&run, "V%.1fH%.1f", y(point.Value), x(until))
 		if isGap(i + 1) {
 			line.WriteString(run.String())
-			fmt.Fprintf(&area, "%sV%dH%.1fZ", run.String(), plotHeight, from)
+			fmt.Fprintf(&area, "%sV%dH%.1fZ", run.String(), laneHeight, from)
 			run.Reset()
 		}
 	}
