@@ -1,8 +1,8 @@
 version: 1
 name: autoscale
 title:
-  en: Replicas that follow the load
-  zh: 副本数跟着负载走
+  en: Autoscaling
+  zh: 自动扩缩容
 try:
   en: >-
     Open **Charts** and press **Play**: a busybox loop starts asking for pages. Click the **HPA** for its arithmetic.

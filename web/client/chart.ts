@@ -32,7 +32,7 @@ export function showChartCursor(): void {
   const chart = document.getElementById("chart");
   if (!chart) return;
   const time = pointed === undefined ? undefined : timeAt(pointed);
-  chart.classList.toggle("pointed", time !== undefined);
+  chart.classList.toggle("has-cursor", time !== undefined);
   chart.style.setProperty("--pointed", String(time ?? 0));
   for (const cursor of all(".chart-cursor")) cursor.dataset.clock = clockText(time ?? 0);
   for (const value of all("#chart [data-readings]")) {

@@ -52,7 +52,7 @@ func (s *Scene) API() API {
 		if change.Ref.Kind == "ReplicaSet" {
 			name = name[strings.LastIndex(name, "-")+1:]
 		}
-		card.Writes = append(card.Writes, Write{change.Ref.String(), change.Ref.Kind, name, s.describe(change)})
+		card.Writes = append(card.Writes, Write{change.Ref.String(), strings.Replace(change.Ref.Kind, autoscalerKind, "HPA", 1), name, s.describe(change)})
 	}
 	return card
 }

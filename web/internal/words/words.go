@@ -175,7 +175,7 @@ func (w Words) format(value, as string) string {
 		return ShortImages(value)
 	case "fault":
 		return w.Say("break." + value)
-	case "probe", "actor", "result":
+	case "probe", "actor", "result", "metric":
 		return w.Say(as + "." + value)
 	}
 	return value
