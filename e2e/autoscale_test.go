@@ -18,8 +18,8 @@ func (l *learner) onChart(share float64) (playwright.Locator, *playwright.Positi
 func TestAnAutoscalerFollowsTheLoadAndShowsItsArithmetic(t *testing.T) {
 	inBothLanguages(t, "autoscale", func(l *learner, photograph func(string)) {
 		l.sees(".scaler", "1–10.*cpu.*0%/50%")
-		l.advance("29s")
-		l.stepUntil("php-apache.* 1 .* 4")
+		l.advance("12s")
+		l.stepUntil("php-apache.* 1 .* [2-4]")
 		l.sees("#step .arithmetic .formula", `1 × \d+% ÷ 50%`)
 		l.sees(".scaler-writer", "HPA")
 		photograph("autoscale-step")
@@ -35,16 +35,17 @@ func TestAnAutoscalerFollowsTheLoadAndShowsItsArithmetic(t *testing.T) {
 		l.advance("2m")
 		l.click(".scaler .title")
 		l.sees("#details .decisive", "300")
-		l.counts("#writers .own", 1)
+		l.sees("#writers .told:not(.own)", "HPA.*replicas: 5")
+		l.sees("#writers .own", "replicas: 4")
 		photograph("autoscale-holds")
 
 		l.advance("5m")
 		l.sees(`.chart-key [data-trace="wanted"] b`, "^1$")
 		chart, point := l.onChart(0.3)
 		l.must(chart.Hover(playwright.LocatorHoverOptions{Position: point}))
-		l.sees(`.chart-key [data-trace="ready"] b`, "^([6-9]|10)$")
+		l.sees(`.chart-key [data-trace="ready"] b`, "^5$")
 		l.causing(func() { l.must(chart.Click(playwright.LocatorClickOptions{Position: point})) })
-		l.sees("#clock", "^03:4")
+		l.sees("#clock", "^03:(39|4[01])")
 		l.counts(".chart-mark", 4)
 		photograph("autoscale-charts")
 
@@ -68,6 +69,8 @@ func TestChaosShowsInTheChartsAndCanBeSwitched(t *testing.T) {
 		l.must(expect.Locator(l.page.Locator(`.chart-plot [data-trace="failed"] .chart-line`)).Not().ToHaveAttribute("d", ""))
 		strikes = append(strikes, l.attribute("#strikes .fault", "data-seek"))
 		photograph("chaos")
+		l.click("#chart-size")
+		photograph("chaos-tall")
 
 		l.causing(func() { l.click("#chaos-off") })
 		l.advance("2m")

@@ -51,7 +51,7 @@ func TestPHPApacheGrowsUnderItsLoopAndShrinksFiveMinutesAfter(t *testing.T) {
 	assert.LessOrEqual(t, untilRescaled(t, history), 45*model.Second)
 
 	history.Seek(model.EndOf(8 * model.Minute))
-	assert.InDelta(t, 8, phpReplicas(history), 2)
+	assert.EqualValues(t, 5, phpReplicas(history), "the loop keeps one Pod at a time at its limit of 500m, and the target is 100m each")
 	assert.InDelta(t, 50, history.Cluster().Autoscaling(phpScaler).Metrics[0].Value, 6, "it has found its target")
 
 	_, err := history.Apply(model.Command{Delete: "pod/load-generator"}, nil)

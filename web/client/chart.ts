@@ -9,6 +9,10 @@ let pointed: number | undefined;
 
 export function startCharts(reload: () => void): void {
   const dock = element("dock-panel");
+  const size = element("chart-size");
+  size.addEventListener("click", () => {
+    size.ariaPressed = String(size.ariaPressed === "false");
+  });
   dock.addEventListener("pointermove", (event) => point(shareAt(event)));
   dock.addEventListener("pointerleave", () => point(undefined));
   dock.addEventListener("click", (event) => {

@@ -79,6 +79,7 @@ function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
   element("minor-choice").hidden = tab !== "steps";
+  element("chart-size").hidden = tab !== "charts";
   showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
   else if (tab === "charts") dock.show(chartPanel());

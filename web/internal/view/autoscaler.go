@@ -56,7 +56,8 @@ func (s *Scene) attachScalers(workloads []Workload) (loose []Scaler) {
 		row, target := s.scaler(hpa), engine.ScaleTarget(hpa)
 		at := slices.IndexFunc(workloads, func(w Workload) bool { return w.Target == target.String() })
 		if at < 0 {
-			row.Name, loose = hpa.Name, append(loose, row)
+			row.Name = hpa.Name
+			loose = append(loose, row)
 			continue
 		}
 		if writers := s.replicaWriters(target); len(writers) > 0 {

@@ -1,4 +1,5 @@
 dock.charts: "Charts"
+chart.size: "Taller or shorter"
 chart.empty: "Nothing to chart yet. Add a workload, or send traffic to a Service."
 chart.requests: "Requests"
 chart.requests.tip: "The requests that ended in each second. Click the chart to go to a moment."

@@ -1,4 +1,5 @@
 dock.charts: "图表"
+chart.size: "放大或还原"
 chart.empty: "还没有可画的数据。先添加一个工作负载，或者向 Service 发送流量。"
 chart.requests: "请求"
 chart.requests.tip: "每秒结束的请求数。点击图表可以跳到那一刻。"
