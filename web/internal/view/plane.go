@@ -71,8 +71,8 @@ func (s *Scene) Controllers() Controllers {
 	for _, name := range slices.Concat(all, controllers, occasionalControllers) {
 		chip := s.actor(model.Actor{Name: name})
 		card.Lit = card.Lit || chip.Acting
-		// The autoscaler's chip takes the place of the idle garbage collector's, so that they keep to one line.
-		usual := slices.Contains(controllers, name) && (name != model.GarbageCollector || !needed[model.Autoscaler])
+		// The autoscaler's chip takes the place of two idle ones, so that they keep to one line.
+		usual := slices.Contains(controllers, name) && (name == model.NodeLifecycle || !needed[model.Autoscaler])
 		if needed[name] || usual || chip.Acting || chip.Stopped {
 			card.Actors = append(card.Actors, chip)
 		}
