@@ -1,7 +1,7 @@
 ADDR ?= 127.0.0.1:8080
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: run build bundle generate test lint bench
+.PHONY: run build bundle generate test lint bench conformance
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
@@ -38,6 +38,10 @@ lint: $(NODE_MODULES)
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./engine/... ./server/...
+
+# Needs etcd and the programs of Kubernetes 1.34 on PATH. STORY=PATTERN plays only those stories, and RECORD=1 stores their answers.
+conformance:
+	go test ./e2e/conformance -count=1 -timeout 60m -v -run '$(if $(STORY),RealStories/$(STORY),^TestReal)' -real $(if $(RECORD),-record)
 
 $(NODE_MODULES): package-lock.json
 	@command -v npm >/dev/null || { echo "Node.js and npm are missing; install them and try again." >&2; exit 1; }

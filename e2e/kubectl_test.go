@@ -4,19 +4,14 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kubestep/kubestep/e2e/internal/toolrun"
 )
-
-// generated matches what differs from one cluster to the next.
-var generated = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|20\d\d-\d\d-\d\dT[\d:]+Z|"resourceVersion": "\d+"|kube-api-access-\w{5}|` +
-	`10\.96\.\d+\.\d+|[nN]odePort": 3\d{4}`)
-
-func masked(text string) string { return generated.ReplaceAllString(text, "*") }
 
 // TestRecordedKubectlRuns replays what kubectl printed against Kubernetes 1.34.3, with no controller manager.
 func TestRecordedKubectlRuns(t *testing.T) {
@@ -24,20 +19,14 @@ func TestRecordedKubectlRuns(t *testing.T) {
 	data, err := os.ReadFile("testdata/api.jsonl")
 	require.NoError(t, err)
 	for line := range strings.Lines(string(data)) {
-		var recorded struct {
-			Name  string
-			Steps []toolRun
-		}
+		var recorded toolrun.Case
 		require.NoError(t, json.Unmarshal([]byte(line), &recorded))
 		t.Run(recorded.Name, func(t *testing.T) {
 			t.Parallel()
 			o := newOutsider(t, server)
 			o.post("/commands", `{"delete": "storageclass/standard"}`) // the recorded cluster had none
 			for _, want := range recorded.Steps {
-				got := o.kubectl(want.Stdin, want.Args...)
-				assert.Equal(t, want.Exit, got.Exit)
-				assert.Equal(t, masked(want.Stdout), masked(got.Stdout))
-				assert.Equal(t, masked(want.Stderr), masked(got.Stderr))
+				assert.Equal(t, want.Masked(), o.kubectl(want.Stdin, want.Args...).Masked())
 				if strings.Contains(want.Stdin, "kind: ResourceQuota") {
 					o.post("/advance", `{"for": "1s"}`) // the recording had the quota's status filled in
 				}

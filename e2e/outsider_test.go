@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/kubestep/kubestep/e2e/internal/toolrun"
 )
 
 // kubectlBinary is built beside the program, by the first test that needs it.
@@ -57,25 +59,13 @@ func (o *outsider) post(path, body string) (reply map[string]any) {
 	return reply
 }
 
-// toolRun is one run of a tool, as the recordings have it.
-type toolRun struct {
-	Args                  []string
-	Stdin, Stdout, Stderr string
-	Exit                  int
+func (o *outsider) run(tool, stdin string, args ...string) toolrun.Run {
+	run, err := toolrun.Do(o.t.Context(), tool, o.home, filepath.Join(o.home, "config"), stdin, args...)
+	require.NoError(o.t, err)
+	return run
 }
 
-func (o *outsider) run(tool, stdin string, args ...string) toolRun {
-	var stdout, stderr strings.Builder
-	command := exec.CommandContext(o.t.Context(), tool, args...)
-	command.Env = []string{"HOME=" + o.home, "KUBECONFIG=" + filepath.Join(o.home, "config")}
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
-		require.NoError(o.t, err)
-	}
-	return toolRun{args, stdin, stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
-}
-
-func (o *outsider) kubectl(stdin string, args ...string) toolRun {
+func (o *outsider) kubectl(stdin string, args ...string) toolrun.Run {
 	tool, err := kubectlBinary()
 	require.NoError(o.t, err)
 	return o.run(tool, stdin, args...)

@@ -14,9 +14,11 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 )
 
+const publishedFolder = "../../shared/manifests"
+
 // published is a story in which files of public tutorials have been applied, after whatever they take for granted.
 func published(t *testing.T, file string, given ...string) *story {
-	text, err := os.ReadFile(filepath.Join("../../shared/manifests", file))
+	text, err := os.ReadFile(filepath.Join(publishedFolder, file))
 	if os.IsNotExist(err) {
 		t.Skip("../shared/manifests is absent")
 	}

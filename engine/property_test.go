@@ -69,19 +69,21 @@ func randomFault(t *rapid.T, c *engine.Cluster) model.Command {
 	return model.Command{Fault: fault.Name, Target: anyOf(t, c, fault.Target)}
 }
 
+func randomCure(t *rapid.T, c *engine.Cluster) model.Command {
+	fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
+	if fault.Name == model.CureAll {
+		return model.Command{Cure: model.CureAll}
+	}
+	return model.Command{Cure: fault.Name, Target: fault.Target.String()}
+}
+
 var moves = []func(t *rapid.T, c *engine.Cluster) model.Command{
 	randomAutoscaler, randomChaos,
 	randomSet, randomSet, randomBatch, randomBatch, randomChange, randomChange,
 	randomNetwork, randomNetwork, randomTraffic, randomTraffic,
 	randomDrain, randomKubeletPod, randomKubeletPod, randomConfigMap, randomStorage, randomStorage,
 	randomSettings, randomPlacement, randomPlacement, randomWorkload, randomWorkload, randomFault, randomFault, randomFault,
-	func(t *rapid.T, c *engine.Cluster) model.Command {
-		fault := pick(t, "cure", append(c.ActiveFaults(), model.ActiveFault{Name: model.CureAll})...)
-		if fault.Name == model.CureAll {
-			return model.Command{Cure: model.CureAll}
-		}
-		return model.Command{Cure: fault.Name, Target: fault.Target.String()}
-	},
+	randomCure,
 	func(t *rapid.T, _ *engine.Cluster) model.Command {
 		return settingImage(pick(t, "name", "web", "api"), pick(t, "image", allImages...))
 	},

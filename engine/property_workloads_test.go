@@ -20,7 +20,8 @@ import (
 func randomSet(t *rapid.T, _ *engine.Cluster) model.Command {
 	name, manifest := "agent", setOf("DaemonSet", pick(t, "spec", "", "minReadySeconds: 7,", "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},"), "")
 	if rapid.Bool().Draw(t, "stateful") {
-		name, manifest = "db", statefulSetOf(rapid.IntRange(0, 3).Draw(t, "replicas"), pick(t, "spec", "", "podManagementPolicy: Parallel,", "minReadySeconds: 7,"))
+		name, manifest = "db", statefulSetOf(rapid.IntRange(0, 3).Draw(t, "replicas"), pick(t, "spec", "", "podManagementPolicy: Parallel,", "minReadySeconds: 7,")+
+			pick(t, "claims", "", dataClaim, dataClaim+"persistentVolumeClaimRetentionPolicy: {whenScaled: Delete, whenDeleted: Delete},"))
 	}
 	return applying(strings.NewReplacer("name: web}", "name: "+name+"}", "app: web", "app: "+name).Replace(manifest))
 }
@@ -78,8 +79,15 @@ func windDown(s *story, give func(model.Command)) {
 	for _, target := range []string{"statefulset/db", "daemonset/agent"} {
 		give(model.Command{Target: target, Patch: settingImage("", goodImages[0]).Patch})
 	}
+	// A disk may have lost its zone's last node. TestRandomOutages has a set with claims come to rest.
+	for _, set := range listOf[*appsv1.StatefulSet](s.Cluster(), "StatefulSet") {
+		if len(set.Spec.VolumeClaimTemplates) > 0 {
+			give(model.Command{Delete: "statefulset/" + set.Name})
+		}
+	}
 	for _, pod := range s.pods() {
-		if strings.HasPrefix(pod.Name, "db-") && (pod.Labels["app"] != "db" || !slices.Contains(goodImages, pod.Spec.Containers[0].Image)) {
+		hasClaim := slices.ContainsFunc(pod.Spec.Volumes, func(volume v1.Volume) bool { return volume.PersistentVolumeClaim != nil })
+		if strings.HasPrefix(pod.Name, "db-") && (hasClaim || pod.Labels["app"] != "db" || !slices.Contains(goodImages, pod.Spec.Containers[0].Image)) {
 			give(model.Command{Delete: "pod/" + pod.Name})
 		}
 	}

@@ -89,7 +89,8 @@ func answerOf(err error) string {
 	}
 	text := fmt.Sprint(refusal.ErrStatus.Code, " ", refusal.ErrStatus.Message)
 	if details := refusal.ErrStatus.Details; details != nil {
-		for _, cause := range details.Causes {
+		// The real server makes some checks twice, and kubectl prints each cause once.
+		for _, cause := range slices.Compact(details.Causes) {
 			text += " (" + cause.Message + ")"
 		}
 	}

@@ -61,6 +61,7 @@ func serve(t *testing.T) string {
 type lab struct {
 	t          *testing.T
 	url, token string
+	kubeconfig string
 	rest       *rest.Config
 	elapsed    time.Duration
 }
@@ -70,12 +71,17 @@ func newLab(t *testing.T, address string) *lab {
 	require.NoError(t, err)
 	scenario, err := scenarios.Parse(text)
 	require.NoError(t, err)
+	return newLabOf(t, address, scenario)
+}
+
+func newLabOf(t *testing.T, address string, scenario scenarios.Scenario) *lab {
 	packed, err := scenarios.Pack(scenario)
 	require.NoError(t, err)
 	l := &lab{t: t, url: address + "/api/labs"}
 	created := l.post("", tree{"link": address + "/open#" + packed})
 	l.url, l.token = l.url+"/"+created["id"].(string), created["token"].(string)
-	l.rest, err = clientcmd.RESTConfigFromKubeConfig([]byte(created["kubeconfig"].(string)))
+	l.kubeconfig = created["kubeconfig"].(string)
+	l.rest, err = clientcmd.RESTConfigFromKubeConfig([]byte(l.kubeconfig))
 	require.NoError(t, err)
 	l.rest.QPS, l.rest.WarningHandler = -1, rest.NoWarnings{}
 	l.post("/commands", model.Command{Delete: "storageclass/standard"}) // a bare control plane has none

@@ -146,6 +146,7 @@ var (
 	minuteSuffix = regexp.MustCompile(`-\d{8}\b`)
 	schedule     = regexp.MustCompile(`^\d+ (\d+|\*) \* \* \*$`)
 	usualPlace   = regexp.MustCompile(`\b(node|zone)-[123abc]\b`)
+	unknownHash  = regexp.MustCompile(`-[4-9bcdf]{8,10}\b`)
 	imageTag     = regexp.MustCompile(`story/\w+:(\w+)`)
 )
 
@@ -176,6 +177,7 @@ func (m masks) apply(text string) string {
 		minute, _ := strconv.ParseInt(suffix[1:], 10, 64)
 		return fmt.Sprintf("-(minute%+d)", minute-m.minute.Unix()/60)
 	})
+	text = unknownHash.ReplaceAllString(text, "-(hash)")
 	return timestamp.ReplaceAllStringFunc(text, func(stamp string) string {
 		if _, offset, zoned := strings.Cut(stamp, "+"); zoned {
 			return "TIME+" + offset

@@ -8,8 +8,10 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -90,12 +92,9 @@ func TestRealStories(t *testing.T) {
 	for _, s := range readStories(t) {
 		byPlane[s.Plane] = append(byPlane[s.Plane], s)
 	}
-	var planes sync.WaitGroup
-	for _, stories := range byPlane {
-		folder := t.TempDir()
-		planes.Go(func() { playOnOnePlane(t, stories, folder, address) })
+	for _, name := range slices.Sorted(maps.Keys(byPlane)) {
+		playOnOnePlane(t, byPlane[name], t.TempDir(), address)
 	}
-	planes.Wait()
 }
 
 // playOnOnePlane starts the plane only if one of the stories is to be run. t.Parallel would play no more at a time than there are cores.

@@ -109,16 +109,14 @@ func deletionOf(object model.Object, options metav1.DeleteOptions, replayed bool
 		return conflict("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). The object might have been modified",
 			*wanted.ResourceVersion, object.GetResourceVersion())
 	}
-	orphan := slices.Contains(orphansByDefault, kind.Kind)
-	if asked := options.OrphanDependents; asked != nil { //nolint:staticcheck // old clients still send it
-		orphan = *asked
-	}
 	deletion := Deletion{Grace: options.GracePeriodSeconds}
-	switch policy := options.PropagationPolicy; {
-	case policy == nil && orphan, policy != nil && *policy == metav1.DeletePropagationOrphan:
-		deletion.Finalizer = metav1.FinalizerOrphanDependents
-	case policy != nil && *policy == metav1.DeletePropagationForeground:
-		deletion.Finalizer = metav1.FinalizerDeleteDependents
+	switch orphan := options.OrphanDependents; { //nolint:staticcheck // old clients still send it
+	case options.PropagationPolicy != nil:
+		deletion.Cascade = *options.PropagationPolicy
+	case orphan != nil && !*orphan:
+		deletion.Cascade = metav1.DeletePropagationBackground
+	case orphan != nil, slices.Contains(orphansByDefault, kind.Kind) && !slices.Contains(object.GetFinalizers(), metav1.FinalizerDeleteDependents):
+		deletion.Cascade = metav1.DeletePropagationOrphan
 	}
 	return deletion, nil
 }

@@ -100,7 +100,8 @@ func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, me
 	streamKey := string(about.GetUID()) + "/" + r.Component + "/" + eventType
 	stream := eventStreams.At(w, streamKey)
 	text := streamKey + "/" + reason
-	if stream.noteSimilar(reason, message, w.Now()) {
+	combined := stream.noteSimilar(reason, message, w.Now())
+	if combined {
 		message = "(combined from similar events): " + message
 	} else {
 		text += "/" + r.FieldPath + "/" + message
@@ -119,6 +120,9 @@ func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, me
 	if allowed {
 		event := r.newEvent(w, about, series)
 		event.Type, event.Reason, event.Message = eventType, reason, message
+		if combined {
+			event.ReportingController, event.ReportingInstance = "", "" // only its source is left
+		}
 		Events.put(w, event)
 		noteWritten(w, text, series, Key(event))
 	} else {

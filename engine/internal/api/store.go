@@ -141,8 +141,30 @@ func record(w *sim.World, change model.Change) {
 // Deletion holds the options of a delete.
 type Deletion struct {
 	Grace *int64
-	// Finalizer asks the garbage collector for a foreground or an orphaning deletion.
-	Finalizer string
+	// Cascade says what is to become of the dependents. Without it, the finalizers that the object has decide.
+	Cascade metav1.DeletionPropagation
+}
+
+var cascadeFinalizers = map[metav1.DeletionPropagation]string{
+	metav1.DeletePropagationForeground: metav1.FinalizerDeleteDependents, metav1.DeletePropagationOrphan: metav1.FinalizerOrphanDependents,
+}
+
+// finalizersOf are an object's finalizers, with the one that tells the garbage collector of the cascade in place of any other.
+func (d Deletion) finalizersOf(object model.Object) []string {
+	wanted := cascadeFinalizers[d.Cascade]
+	if d.Cascade == "" || slices.Contains(object.GetFinalizers(), wanted) {
+		return object.GetFinalizers()
+	}
+	var finalizers []string
+	for _, finalizer := range object.GetFinalizers() {
+		if finalizer != metav1.FinalizerDeleteDependents && finalizer != metav1.FinalizerOrphanDependents {
+			finalizers = append(finalizers, finalizer)
+		}
+	}
+	if wanted != "" {
+		finalizers = append(finalizers, wanted)
+	}
+	return finalizers
 }
 
 // Immediately deletes without a grace period.
@@ -165,19 +187,17 @@ func (k *Of[T]) Delete(w *sim.World, key string, options Deletion) error {
 		grace = k.rules.grace(object, options.Grace)
 	}
 	start := w.Now()
-	addsFinalizer := options.Finalizer != "" && !slices.Contains(object.GetFinalizers(), options.Finalizer)
+	finalizers := options.finalizersOf(object)
 	if earlier := ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0); object.GetDeletionTimestamp() != nil {
-		// A second delete can only bring the deadline nearer.
-		if grace >= earlier && !addsFinalizer {
+		// A second delete can only bring the deadline nearer, or change the cascade.
+		if grace >= earlier && slices.Equal(finalizers, object.GetFinalizers()) {
 			return nil
 		}
 		grace = min(grace, earlier)
 		start = model.TimeOf(object.GetDeletionTimestamp().Time) - model.Time(earlier)*model.Second
 	}
 	k.Update(w, object, func(next T) {
-		if addsFinalizer {
-			next.SetFinalizers(append(slices.Clip(next.GetFinalizers()), options.Finalizer))
-		}
+		next.SetFinalizers(finalizers)
 		if next.GetDeletionTimestamp() == nil && next.GetGeneration() > 0 {
 			next.SetGeneration(next.GetGeneration() + 1)
 		}

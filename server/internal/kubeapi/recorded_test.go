@@ -33,7 +33,10 @@ import (
 //	go test ./server/internal/kubeapi -run Recorded/FILE -record KUBECONFIG
 //
 // It needs an API server with no controller manager. Only cases that are new or have changed are asked.
-var recordFrom = flag.String("record", "", "the kubeconfig of a real API server, to record its answers")
+var (
+	recordFrom = flag.String("record", "", "the kubeconfig of a real API server, to record its answers")
+	against    = flag.String("against", "", "the kubeconfig of a real API server, to ask in kubestep's place")
+)
 
 // step is one request. Each case has a namespace of its own. All but Create and Apply are for the object last named.
 type step struct {
@@ -100,7 +103,11 @@ func TestRecordedAnswers(t *testing.T) {
 			for _, name := range slices.Sorted(maps.Keys(cases)) {
 				t.Run(name, func(t *testing.T) {
 					require.Len(t, recordings[name].Answers, len(cases[name]), "this case has not been recorded")
-					for i, got := range newLab(t, hub).play(cases[name]) {
+					ask := func(c recordedCase) []answer { return newLab(t, hub).play(c) }
+					if *against != "" {
+						ask = realServer(t, *against).play
+					}
+					for i, got := range ask(cases[name]) {
 						end := cases[name][i].UpTo
 						assert.Equal(t, comparable(recordings[name].Answers[i], end), comparable(got, end), "step %d", i+1)
 					}
@@ -140,15 +147,19 @@ func readRecordings(t *testing.T, path string) (recordings map[string]recording)
 	return recordings
 }
 
-func record(t *testing.T, cases map[string]recordedCase, earlier map[string]recording, path string) map[string]recording {
-	config, err := clientcmd.BuildConfigFromFlags("", *recordFrom)
+func realServer(t *testing.T, kubeconfig string) client {
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	require.NoError(t, err)
 	transport, err := rest.HTTPClientFor(config)
 	require.NoError(t, err)
-	recordings := map[string]recording{}
+	return client{t: t, http: transport, url: config.Host}
+}
+
+func record(t *testing.T, cases map[string]recordedCase, earlier map[string]recording, path string) map[string]recording {
+	server, recordings := realServer(t, *recordFrom), map[string]recording{}
 	for name, c := range cases {
 		if recordings[name] = earlier[name]; !assert.ObjectsAreEqual(earlier[name].Asked, c) {
-			recordings[name] = recording{c, client{t: t, http: transport, url: config.Host}.play(c)}
+			recordings[name] = recording{c, server.play(c)}
 		}
 	}
 	var packed bytes.Buffer

@@ -83,13 +83,12 @@ history-and-undo:
   - {patch: deployment/web, image: "server:v4", until: pod/* 1; pod/* image=story/server:v4, look: the lowest revision goes}
   - {patch: deployment/web, spec: {revisionHistoryLimit: 0}, until: replicaset/* 1, look: no history}
 
-restart-and-scale-at-once:
+restart-and-scale:
   steps:
   - {create: deployment/web, until: *done}
-  - patch: deployment/web
-    spec: {replicas: 2, strategy: {rollingUpdate: {maxSurge: 100%}}, template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}
-    until: pod/* 2; pod/* 2 kubectl.kubernetes.io/restartedAt=now Ready=True
-    look: the old set is scaled first
+  - {patch: deployment/web, spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}},
+     until: pod/* 1; pod/* kubectl.kubernetes.io/restartedAt=now Ready=True, look: a restart is a rollout}
+  - {patch: deployment/web, spec: {replicas: 2}, image: "server:broken", until: pod/* 3; pod/* 2 Ready=True, look: the old set is scaled first}
 
 deployment-of-nothing:
   steps:
@@ -119,5 +118,5 @@ deployment-over-quota:
   steps:
   - {create: resourcequota/few, spec: {hard: {pods: "2"}}, until: resourcequota/few pods=0}
   - {create: deployment/web, spec: {replicas: 2}, until: *done}
-  - {patch: deployment/web, image: "server:v2", until: deployment/web ReplicaFailure=True, look: no room to surge}
+  - {patch: deployment/web, image: "server:v2", until: deployment/web ReplicaFailure=True, quiet: 12s, look: no room to surge}
   - {patch: deployment/web, spec: {strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 2}}}, until: pod/* 2 image=story/server:v2 Ready=True; pod/* 2, look: replaced in place}

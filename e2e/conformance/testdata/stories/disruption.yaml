@@ -15,7 +15,8 @@ budget-percentages:
   - {create: poddisruptionbudget/least, spec: {selector: {matchLabels: *web}, minAvailable: 50%}}
   - {create: poddisruptionbudget/most, spec: {selector: {matchLabels: *web}, maxUnavailable: 30%}, until: poddisruptionbudget/* 2 currentHealthy=7, look: both round up}
   - {evict: pod/*, only: 1}
-  - {patch: deployment/web, spec: {replicas: 1}, until: pod/* 1, look: they follow the replicas}
+  - {delete: poddisruptionbudget/least, look: a Pod with two budgets cannot be evicted}
+  - {patch: deployment/web, spec: {replicas: 1}, until: pod/* 1, look: the other follows the replicas}
 
 # Pods that are not ready are protected while the budget is unmet, unless it says AlwaysAllow.
 unhealthy-pods:

@@ -51,7 +51,7 @@ owners-in-a-circle:
   - {patch: configmap/a, owners: [configmap/b block], look: each keeps the other}
   - {delete: configmap/a, cascade: Foreground, quiet: 6s, look: and neither waits for ever}
 
-finalizers:
+held-owner:
   steps:
   - {create: configmap/owner, metadata: *hold}
   - {create: configmap/child, owners: [configmap/owner block]}

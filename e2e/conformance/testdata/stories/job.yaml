@@ -46,6 +46,12 @@ suspend-a-job:
   - {patch: job/work, spec: {suspend: false}, until: job/work ready=1}
   - {exit: pod/*, until: *complete, look: complete}
 
+deadline-and-suspension:
+  steps:
+  - {create: job/work, spec: {activeDeadlineSeconds: 30}, until: job/work ready=1}
+  - {patch: job/work, spec: {suspend: true}, until: pod/* 0, quiet: 32s, look: no deadline runs meanwhile}
+  - {patch: job/work, spec: {suspend: false}, quiet: 6s, look: resumed after it would have passed}
+
 parallelism-changes:
   steps:
   - {create: job/work, spec: {completions: 5, parallelism: 0}, until: job/work ready=0, look: none may run}

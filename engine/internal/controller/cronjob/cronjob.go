@@ -51,9 +51,9 @@ func sync(w *sim.World, work sim.Work) {
 	r := &round{w: w, cronJob: cronJob, status: *cronJob.Status.DeepCopy()}
 	jobs := api.Jobs.ControlledBy(w, cronJob)
 	slices.SortFunc(jobs, func(a, b *batchv1.Job) int { return cmp.Compare(api.Arrival(w, a), api.Arrival(w, b)) })
-	r.review(jobs)
 	r.prune(jobs, batchv1.JobComplete, *cronJob.Spec.SuccessfulJobsHistoryLimit)
 	r.prune(jobs, batchv1.JobFailed, *cronJob.Spec.FailedJobsHistoryLimit)
+	r.review(jobs)
 	var next model.Time
 	if cronJob.DeletionTimestamp == nil && !*cronJob.Spec.Suspend {
 		next = r.keepSchedule()
@@ -108,6 +108,7 @@ func (r *round) prune(jobs []*batchv1.Job, way batchv1.JobConditionType, keep in
 	for _, job := range ended[:max(len(ended)-int(keep), 0)] {
 		r.tell(model.Major, "prune", "job", job.Name, "condition", string(way), "keep", sim.Number(keep), "found", sim.Number(len(ended)))
 		r.delete(job.Name)
+		r.status.Active = slices.DeleteFunc(r.status.Active, func(active v1.ObjectReference) bool { return active.UID == job.UID })
 	}
 }
 

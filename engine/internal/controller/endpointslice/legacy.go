@@ -88,8 +88,11 @@ func mirror(w *sim.World, service *v1.Service) error {
 	if len(service.Spec.Selector) == 0 && written.DeletionTimestamp == nil && written.Labels[discoveryv1.LabelSkipMirror] != "true" {
 		wanted = entriesOf(written)
 	}
+	annotations := labels.Merge(written.Annotations, nil)
+	delete(annotations, v1.LastAppliedConfigAnnotation)
+	delete(annotations, v1.EndpointsLastChangeTriggerTime)
 	before := api.Version(w)
-	err := sliceSet{owner: written, manager: mirrorManager, labels: written.Labels}.fill(w, wanted)
+	err := sliceSet{owner: written, manager: mirrorManager, labels: written.Labels, annotations: annotations}.fill(w, wanted)
 	if wanted != nil && api.Version(w) != before {
 		tell(w, model.Major, service, "mirrored")
 	}

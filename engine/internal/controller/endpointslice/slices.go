@@ -60,6 +60,8 @@ type sliceSet struct {
 	owner   model.Object
 	manager string
 	labels  labels.Set
+	// annotations, unless nil, replace those of each slice.
+	annotations map[string]string
 	// keepOne has an empty slice say that there are no endpoints.
 	keepOne bool
 }
@@ -146,14 +148,19 @@ func (s sliceSet) write(w *sim.World, d *draft) error {
 		return api.EndpointSlices.Create(w, &discoveryv1.EndpointSlice{
 			AddressType: d.addressType, Ports: ports, Endpoints: d.endpoints,
 			ObjectMeta: metav1.ObjectMeta{
-				Namespace: s.owner.GetNamespace(), GenerateName: s.owner.GetName() + "-", Labels: marks,
+				Namespace: s.owner.GetNamespace(), GenerateName: s.owner.GetName() + "-", Labels: marks, Annotations: s.annotations,
 				OwnerReferences: []metav1.OwnerReference{ownership.Reference(s.owner)},
 			},
 		})
 	}
-	if !maps.Equal(d.stored.Labels, marks) || !reflect.DeepEqual(d.stored.Ports, ports) || !reflect.DeepEqual(d.stored.Endpoints, d.endpoints) {
+	annotations := d.stored.Annotations
+	if s.annotations != nil {
+		annotations = s.annotations
+	}
+	if !maps.Equal(d.stored.Labels, marks) || !maps.Equal(d.stored.Annotations, annotations) ||
+		!reflect.DeepEqual(d.stored.Ports, ports) || !reflect.DeepEqual(d.stored.Endpoints, d.endpoints) {
 		api.EndpointSlices.Update(w, d.stored, func(next *discoveryv1.EndpointSlice) {
-			next.Labels, next.Ports, next.Endpoints = marks, ports, d.endpoints
+			next.Labels, next.Annotations, next.Ports, next.Endpoints = marks, annotations, ports, d.endpoints
 			next.Generation++
 		})
 	}

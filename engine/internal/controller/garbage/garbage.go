@@ -2,6 +2,7 @@
 package garbage
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ var (
 	// Actor is the garbage collector. Its keys stand for owners, which may be gone.
 	Actor = sim.Actor{Name: model.GarbageCollector, Watch: watch, Act: collect, Start: start}
 
-	self = model.Actor{Name: model.GarbageCollector}
+	self   = model.Actor{Name: model.GarbageCollector}
+	events = api.Recorder{Component: "garbage-collector-controller"}
 )
 
 // owner identifies an object as an owner reference does.
@@ -52,10 +54,16 @@ func (o owner) find(w *sim.World) model.Object {
 	return nil
 }
 
-// keeps reports whether the owner still justifies its dependents. One of an unknown kind cannot be checked, and does.
+// isOutOfScope is true of an owner whose kind has namespaces, when its dependent has none to look for it in.
+func (o owner) isOutOfScope() bool {
+	kind := api.KindNamed(o.Kind)
+	return kind != nil && kind.Resource().Namespaced && o.Namespace == ""
+}
+
+// keeps reports whether the owner still justifies its dependents. One that cannot be checked does.
 func (o owner) keeps(w *sim.World) bool {
 	object := o.find(w)
-	return api.KindNamed(o.Kind) == nil || object != nil && !awaits(object, metav1.FinalizerDeleteDependents)
+	return api.KindNamed(o.Kind) == nil || o.isOutOfScope() || object != nil && !awaits(object, metav1.FinalizerDeleteDependents)
 }
 
 // owns goes by more than the UID: a reference with the right UID and a wrong name is to another owner.
@@ -90,7 +98,7 @@ func examine(w *sim.World, object model.Object) {
 		return
 	}
 	for _, reference := range object.GetOwnerReferences() {
-		if o := ownerNamedBy(reference, object); !o.keeps(w) {
+		if o := ownerNamedBy(reference, object); !o.keeps(w) || o.isOutOfScope() {
 			w.Wake(self, o.key())
 		}
 	}
@@ -108,6 +116,8 @@ func collect(w *sim.World, work sim.Work) {
 	o := ownerAt(work.Key)
 	object := o.find(w)
 	switch {
+	case o.isOutOfScope():
+		warnOfScope(w, o)
 	case object == nil:
 		deleteDependents(w, o, "garbage.collect")
 	case awaits(object, metav1.FinalizerOrphanDependents):
@@ -142,9 +152,37 @@ func deleteDependents(w *sim.World, o owner, why string) {
 		}
 		var deletion api.Deletion
 		if o.find(w) != nil && len(api.Dependents(w, dependent.GetUID())) > 0 {
-			deletion.Finalizer = metav1.FinalizerDeleteDependents
+			deletion.Cascade = metav1.DeletePropagationForeground
+			breakCircle(w, dependent)
 		}
 		_ = api.KindNamed(ref.Kind).Delete(w, api.KeyOf(ref), deletion) // it was just found
+	}
+}
+
+// breakCircle stops an object from blocking its owners if one of its dependents is waiting already, since each might wait for the other.
+func breakCircle(w *sim.World, object model.Object) {
+	if !slices.ContainsFunc(api.Dependents(w, object.GetUID()), func(ref model.Ref) bool {
+		dependent, found := api.Find(w, ref)
+		return found && awaits(dependent, metav1.FinalizerDeleteDependents)
+	}) {
+		return
+	}
+	references := slices.Clone(object.GetOwnerReferences())
+	for i := range references {
+		if references[i].BlockOwnerDeletion != nil {
+			references[i].BlockOwnerDeletion = new(false)
+		}
+	}
+	api.KindNamed(model.RefOf(object).Kind).Edit(w, object, func(next model.Object) { next.SetOwnerReferences(references) })
+}
+
+// warnOfScope tells objects without a namespace that they cannot have an owner in one.
+func warnOfScope(w *sim.World, o owner) {
+	for _, ref := range api.Dependents(w, o.uid) {
+		if dependent, found := api.Find(w, ref); found && o.owns(dependent) {
+			events.Warn(w, dependent, "OwnerRefInvalidNamespace", fmt.Sprintf(`ownerRef [%s/%s, namespace: , name: %s, uid: %s] does not exist in namespace ""`,
+				api.KindNamed(o.Kind).Resource().GroupVersion(), o.Kind, o.Name, o.uid))
+		}
 	}
 }
 

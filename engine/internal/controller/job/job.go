@@ -85,17 +85,21 @@ type run struct {
 func sync(w *sim.World, job *batchv1.Job) {
 	w.Saw(model.RefOf(job))
 	r := &run{w: w, job: job, status: job.Status, backoff: backoffs.At(w, string(job.UID))}
-	if r.status.StartTime == nil && !*job.Spec.Suspend {
+	// The deadline starts afresh when a Job is resumed.
+	if !*job.Spec.Suspend && (r.status.StartTime == nil || r.wasSuspended()) {
 		r.status.StartTime = new(api.Now(w))
 	}
-	r.noteSuspension()
 	r.survey(ownership.Claim(w, trackedPods{api.Pods}, job, job.Spec.Selector))
 	verdict := r.judge()
 	switch {
 	case verdict != nil:
 		r.stop(verdict)
 	case job.DeletionTimestamp == nil:
+		if *job.Spec.Suspend && !r.wasSuspended() {
+			r.tell(model.Major, "suspended")
+		}
 		r.manage()
+		r.noteSuspension()
 	default:
 		r.counted = slices.Concat(r.counted, r.active, r.terminating)
 	}
@@ -126,17 +130,19 @@ func (r *run) completions() int {
 	return int(*r.job.Spec.Completions)
 }
 
-// noteSuspension keeps the Suspended condition. The deadline starts afresh when a Job is resumed.
+func (r *run) wasSuspended() bool {
+	return workload.JobCondition(&r.status, batchv1.JobSuspended) != nil
+}
+
+// noteSuspension keeps the Suspended condition.
 func (r *run) noteSuspension() {
-	switch suspended := workload.JobCondition(&r.status, batchv1.JobSuspended) != nil; {
+	switch suspended := r.wasSuspended(); {
 	case *r.job.Spec.Suspend && !suspended:
-		r.tell(model.Major, "suspended")
 		r.setCondition(batchv1.JobSuspended, v1.ConditionTrue, "JobSuspended", "Job suspended")
 		events.Normal(r.w, r.job, "Suspended", "Job suspended")
 	case !*r.job.Spec.Suspend && suspended:
 		r.setCondition(batchv1.JobSuspended, v1.ConditionFalse, "JobResumed", "Job resumed")
 		events.Normal(r.w, r.job, "Resumed", "Job resumed")
-		r.status.StartTime = new(api.Now(r.w))
 	}
 }
 

@@ -28,7 +28,7 @@ func watch(w *sim.World, change model.Change) {
 	before, after, isNamespace := api.Namespaces.Changed(change)
 	switch {
 	case !isNamespace:
-		if api.IsFurniture(change.Ref) && change.Before != nil || change.After == nil && isEmptying(w, change.Ref.Namespace) {
+		if api.IsFurniture(change.Ref) && change.Before != nil || lessRemains(change) && isEmptying(w, change.Ref.Namespace) {
 			w.Wake(self, change.Ref.Namespace)
 		}
 	case after == nil:
@@ -38,6 +38,10 @@ func watch(w *sim.World, change model.Change) {
 	case before.DeletionTimestamp == nil && after.DeletionTimestamp != nil:
 		w.Arm(settlingOf(after.Name), w.Now()+settling)
 	}
+}
+
+func lessRemains(change model.Change) bool {
+	return change.After == nil || change.Before != nil && len(change.After.GetFinalizers()) < len(change.Before.GetFinalizers())
 }
 
 func isEmptying(w *sim.World, name string) bool {
@@ -98,7 +102,7 @@ func empty(w *sim.World, namespace *v1.Namespace) {
 func deleteAll(w *sim.World, namespace string, kinds ...api.Kind) (deleted int) {
 	for _, kind := range kinds {
 		for _, object := range kind.Objects(w, namespace) {
-			if object.GetDeletionTimestamp() == nil && kind.Delete(w, api.Key(object), api.Deletion{}) == nil {
+			if object.GetDeletionTimestamp() == nil && kind.Delete(w, api.Key(object), api.Deletion{Cascade: metav1.DeletePropagationBackground}) == nil {
 				deleted++
 			}
 		}

@@ -49,7 +49,7 @@ func ClaimIf[T model.Object](w *sim.World, kind Children[T], owner model.Object,
 		if orphan.GetDeletionTimestamp() == nil && compiled.Matches(labels.Set(orphan.GetLabels())) && suits(orphan) {
 			tell("owner.adopted", orphan)
 			claimed = append(claimed, kind.Update(w, orphan, func(next T) {
-				next.SetOwnerReferences(append(api.WithoutOwner(next.GetOwnerReferences(), owner.GetUID()), Reference(owner)))
+				next.SetOwnerReferences(append([]metav1.OwnerReference{Reference(owner)}, api.WithoutOwner(next.GetOwnerReferences(), owner.GetUID())...))
 			}))
 		}
 	}

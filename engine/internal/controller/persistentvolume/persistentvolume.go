@@ -36,6 +36,21 @@ func watch(w *sim.World, change model.Change) {
 		watchVolume(w, change)
 	case "StorageClass":
 		resync(w)
+	case "Pod":
+		watchPod(w, change)
+	}
+}
+
+// watchPod has a claim that waits for its first consumer name, at the next round, a Pod that is not being placed.
+func watchPod(w *sim.World, change model.Change) {
+	_, pod, _ := api.Pods.Changed(change)
+	if pod == nil || pod.Spec.NodeName != "" || api.PodCondition(pod.Status.Conditions, v1.PodScheduled) == nil {
+		return
+	}
+	for _, key := range api.ClaimKeys(pod) {
+		if claim := api.Claims.Get(w, key); claim != nil && claim.Spec.VolumeName == "" && api.WaitsForConsumer(api.ClassOf(w, claim)) {
+			w.Arm(sim.Work{Actor: self, Key: key, Purpose: "consumer"}, w.NextTick(resyncPeriod))
+		}
 	}
 }
 

@@ -59,7 +59,7 @@ func (r *roster) doomedClaim(pod string) *v1.PersistentVolumeClaim {
 }
 
 // applyRetention gives a Pod's claims the owner that they are to be deleted with, if any. The garbage collector does the rest.
-func (r *roster) applyRetention(pod *v1.Pod) {
+func (r *roster) applyRetention(pod *v1.Pod) (changed bool) {
 	var owners []metav1.OwnerReference
 	switch policy := r.set.Spec.PersistentVolumeClaimRetentionPolicy; {
 	case policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType && !r.wants(r.ordinalOf(pod)):
@@ -79,6 +79,8 @@ func (r *roster) applyRetention(pod *v1.Pod) {
 		if !slices.EqualFunc(references, claim.OwnerReferences, func(a, b metav1.OwnerReference) bool { return reflect.DeepEqual(a, b) }) {
 			r.tell(model.Minor, "retention", "claim", claim.Name)
 			api.Claims.Update(r.w, claim, func(next *v1.PersistentVolumeClaim) { next.OwnerReferences = references })
+			changed = true
 		}
 	}
+	return changed
 }

@@ -16,8 +16,10 @@ import (
 // advance fills the ordinals from the lowest, then empties the surplus ones from the highest, and only then updates.
 func (r *roster) advance(pods []*v1.Pod) {
 	for _, pod := range pods {
-		r.restoreIdentity(pod)
-		r.applyRetention(pod)
+		relabelled, reowned := r.restoreIdentity(pod), r.applyRetention(pod)
+		if relabelled || reowned && r.wants(r.ordinalOf(pod)) {
+			r.announce("SuccessfulUpdate", "update", pod.Name)
+		}
 	}
 	if r.fill() && r.shrink() && r.rolls() {
 		r.roll()

@@ -79,10 +79,11 @@ func (r *roster) identity(ordinal int) labels.Set {
 }
 
 // restoreIdentity labels a Pod that was adopted, or whose name was taken out of its labels.
-func (r *roster) restoreIdentity(pod *v1.Pod) {
-	if ordinal := r.ordinalOf(pod); r.wants(ordinal) && pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name {
+func (r *roster) restoreIdentity(pod *v1.Pod) (changed bool) {
+	ordinal := r.ordinalOf(pod)
+	if changed = r.wants(ordinal) && pod.Labels[appsv1.StatefulSetPodNameLabel] != pod.Name; changed {
 		r.tell(model.Minor, "identity", "pod", pod.Name)
 		api.Pods.Update(r.w, pod, func(next *v1.Pod) { next.Labels = labels.Merge(pod.Labels, r.identity(ordinal)) })
-		r.announce("SuccessfulUpdate", "update", pod.Name)
 	}
+	return changed
 }

@@ -145,7 +145,7 @@ func (r *roster) writeStatus(pods []*v1.Pod) {
 	}
 	if wanted := *r.set.Spec.Replicas; r.rolls() && r.current != r.update && status.UpdatedReplicas >= wanted && status.ReadyReplicas >= wanted {
 		r.tell(model.Major, "complete", "revision", sim.Number(r.history.Latest.Revision))
-		status.CurrentRevision, status.CurrentReplicas = r.update, status.UpdatedReplicas
+		r.current, status.CurrentRevision, status.CurrentReplicas = r.update, r.update, status.UpdatedReplicas
 	}
 	if !reflect.DeepEqual(status, r.set.Status) {
 		r.tell(model.Minor, "status", "ready", sim.Number(status.ReadyReplicas))

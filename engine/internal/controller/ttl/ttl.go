@@ -40,5 +40,5 @@ func expire(w *sim.World, work sim.Work) {
 		return
 	}
 	loop.Tell(w, model.Major, job, "delete", "ttl", sim.Number(life))
-	_ = api.Jobs.Delete(w, work.Key, api.Deletion{Finalizer: metav1.FinalizerDeleteDependents}) // it was just found
+	_ = api.Jobs.Delete(w, work.Key, api.Deletion{Cascade: metav1.DeletePropagationForeground}) // it was just found
 }

@@ -1,0 +1,84 @@
+package conformance
+
+import (
+	"maps"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubestep/kubestep/e2e/conformance/internal/plane"
+	"github.com/kubestep/kubestep/e2e/internal/toolrun"
+)
+
+// cacheDelay lets a change reach the caches that admission and the scheduler read.
+const cacheDelay = 200 * time.Millisecond
+
+func TestRealKubectlRuns(t *testing.T) {
+	p, home := startBare(t, plane.Options{}), t.TempDir()
+	furniture := p.everything(t)
+	for _, recorded := range readCases[toolrun.Case](t, "../testdata/api.jsonl") {
+		t.Run(recorded.Name, func(t *testing.T) {
+			for _, want := range recorded.Steps {
+				got, err := toolrun.Do(t.Context(), "kubectl", home, p.Kubeconfig, want.Stdin, want.Args...)
+				require.NoError(t, err)
+				assert.Equal(t, want.Masked(), got.Masked())
+				p.countQuotas(t)
+			}
+			for uid, o := range p.everything(t) {
+				if furniture[uid] == nil {
+					p.remove(t, o)
+				}
+			}
+			time.Sleep(cacheDelay)
+		})
+	}
+}
+
+func TestRealAnswersToRequests(t *testing.T) {
+	p := startBare(t, plane.Options{})
+	output, err := exec.CommandContext(t.Context(), "go", "test", "../../server/internal/kubeapi", "-count=1", "-run=RecordedAnswers", "-against", p.Kubeconfig).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+}
+
+// everything lists what a case can leave behind. The API server looks after the kinds that are left out.
+func (p barePlane) everything(t *testing.T) map[types.UID]*object {
+	found := map[types.UID]*object{}
+	for _, kind := range slices.Sorted(maps.Keys(resources)) {
+		if slices.Contains([]string{"ipaddress", "servicecidr", "flowschema", "prioritylevelconfiguration"}, kind) {
+			continue
+		}
+		list, err := collectionOf(p.objects, kind, metav1.NamespaceDefault).List(t.Context(), metav1.ListOptions{})
+		require.NoError(t, err, kind)
+		for _, o := range list.Items {
+			found[o.GetUID()] = &o
+		}
+	}
+	return found
+}
+
+// countQuotas gives each new quota the status that its controller would find in an empty namespace.
+func (p barePlane) countQuotas(t *testing.T) {
+	quotas := p.Client.CoreV1().ResourceQuotas(metav1.NamespaceDefault)
+	list, err := quotas.List(t.Context(), metav1.ListOptions{})
+	require.NoError(t, err)
+	for _, quota := range list.Items {
+		if quota.Status.Hard != nil {
+			continue
+		}
+		quota.Status = v1.ResourceQuotaStatus{Hard: quota.Spec.Hard, Used: v1.ResourceList{}}
+		for name := range quota.Spec.Hard {
+			quota.Status.Used[name] = resource.Quantity{}
+		}
+		_, err := quotas.UpdateStatus(t.Context(), &quota, metav1.UpdateOptions{})
+		require.NoError(t, err)
+		time.Sleep(cacheDelay)
+	}
+}
