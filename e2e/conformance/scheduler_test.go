@@ -74,9 +74,11 @@ func (p barePlane) schedule(t *testing.T, c schedulerCase, log *schedulerLog) at
 	for _, o := range slices.Concat([]*object{c.Pod}, c.Pods, c.Nodes, lookedUp) {
 		p.remove(t, o)
 	}
-	gone := map[string]int{"Delete event for node": len(c.Nodes), "Delete event for scheduled pod": len(c.Pods), "Delete event for unscheduled pod": 1}
+	gone := map[string]int{"Delete event for node": len(c.Nodes), "Delete event for scheduled pod": len(c.Pods)}
 	if bound {
 		gone["Delete event for scheduled pod"]++
+	} else {
+		gone["Delete event for unscheduled pod"] = 1
 	}
 	log.await(t, gone)
 	return got

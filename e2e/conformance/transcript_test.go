@@ -16,7 +16,8 @@ import (
 
 // entry is a command of a transcript: when it was typed, and what it printed.
 type entry struct {
-	at                  time.Duration
+	// ended is when the next one was typed.
+	at, ended           time.Duration
 	line, stdin, output string
 	args                []string
 }
@@ -41,6 +42,9 @@ func readTranscript(t *testing.T, file string) (entries []entry) {
 		require.NoError(t, err)
 		e.args, err = shell.Fields(e.line, func(string) string { return "" })
 		require.NoError(t, err)
+		if len(entries) > 0 {
+			entries[len(entries)-1].ended = e.at
+		}
 		entries = append(entries, e)
 	}
 	require.NotEmpty(t, entries)
@@ -50,16 +54,19 @@ func readTranscript(t *testing.T, file string) (entries []entry) {
 var (
 	templateHash = regexp.MustCompile(`\b[4-9bcdf]{8,10}\b`)
 	scaledSet    = regexp.MustCompile(`replica set \w+-(\w+) from`)
-	age          = regexp.MustCompile(`\b(\d+m)?\d+[sm]\b`)
+	setsPod      = regexp.MustCompile(`\w-([4-9bcdf]{8,10})-\w{5}\b`)
+	age          = regexp.MustCompile(`\b(\d+m\d+s|\d+s|\d\d?m)\b`)
 	incidental   = regexp.MustCompile(`\w{3}, \d\d \w{3} 20\d\d [\d:]+ \+0000|resourceVersion: "\d+"|:3\d{4}/|\.[0-9a-f]{16}\b`)
 )
 
 // hashesIn lists the hashes of a transcript's ReplicaSets, oldest first.
 func hashesIn(entries []entry) (hashes []string) {
-	for _, e := range entries {
-		for _, match := range scaledSet.FindAllStringSubmatch(e.output, -1) {
-			if !slices.Contains(hashes, match[1]) {
-				hashes = append(hashes, match[1])
+	for _, mention := range []*regexp.Regexp{scaledSet, setsPod} {
+		for _, e := range entries {
+			for _, match := range mention.FindAllStringSubmatch(e.output, -1) {
+				if !slices.Contains(hashes, match[1]) {
+					hashes = append(hashes, match[1])
+				}
 			}
 		}
 	}
@@ -88,6 +95,15 @@ func maskedLines(output string, hashes []string) (lines []string) {
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+var drainFailures = regexp.MustCompile(`\[cannot delete .*\]`)
+
+// drainLines undoes what is chance in kubectl drain's output: the order within its lists, and how often it has tried by the wall clock.
+func drainLines(output string, hashes []string) []string {
+	output = drainFailures.ReplaceAllString(output, "[as below]")
+	output = strings.NewReplacer("; deleting", "\nWarning: deleting", "; ignoring", "\nWarning: ignoring").Replace(output)
+	return slices.Compact(maskedLines(output, hashes))
 }
 
 // timedEvent is a row of kubectl get events, with the time of its latest repeat.

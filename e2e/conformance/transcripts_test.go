@@ -38,7 +38,7 @@ type staging struct {
 	Instead map[string]model.Command `json:"instead"`
 	// Unread names commands whose output is mostly the stand-in's work.
 	Unread []string `json:"unread"`
-	// Differs has masked lines of the transcript and kubestep's in their place. Either may be missing.
+	// Differs has the starts of masked lines of the transcript, and of kubestep's in their place. Either may be missing.
 	Differs []difference `json:"differs"`
 }
 
@@ -62,7 +62,7 @@ func TestTranscriptsGoAsTheyDidInKubernetes(t *testing.T) {
 				r.play(e)
 			}
 			for _, known := range r.Differs {
-				assert.True(t, r.met[known], "a listed difference has not come up: %v", known)
+				assert.True(t, r.met[known.Real] && r.met[known.Here], "a listed difference has not come up: %v", known)
 			}
 		})
 	}
@@ -76,11 +76,12 @@ type replay struct {
 	recordedHashes, hashes []string
 	// pods has a Pod of the lab for each recorded one that a command names.
 	pods map[string]string
-	met  map[difference]bool
+	// met holds the sides of listed differences that have come up.
+	met map[string]bool
 }
 
 func newReplay(t *testing.T, address, kubectl string, staged json.RawMessage) *replay {
-	r := &replay{kubectl: kubectl, home: t.TempDir(), pods: map[string]string{}, met: map[difference]bool{}}
+	r := &replay{kubectl: kubectl, home: t.TempDir(), pods: map[string]string{}, met: map[string]bool{"": true}}
 	require.NoError(t, yaml.UnmarshalStrict(staged, &r.staging))
 	scenario, err := scenarios.Parse(encode(tree{
 		"version": 1, "seed": r.Seed, "images": r.Images, "nodes": []tree{{"name": "node-1"}, {"name": "node-2"}, {"name": "node-3"}},
@@ -105,50 +106,44 @@ func (r *replay) play(e entry) {
 		r.compareEvents(e)
 		return
 	}
-	waits := strings.HasPrefix(e.line, "rollout status")
+	linesOf, limit := maskedLines, time.Duration(0)
 	switch {
-	case waits:
+	case e.args[0] == "get":
+		limit = e.at + lag
+	case strings.HasPrefix(e.line, "rollout status"):
 		// Which states a watcher happens to see is a race. How it ends is not.
-		e.args, e.output = append(e.args, "--watch=false"), regexp.MustCompile(`(?m)^Waiting for .*$`).ReplaceAllString(e.output, "")
+		e.args, e.output, limit = append(e.args, "--watch=false"), waitingLine.ReplaceAllString(e.output, ""), e.ended+lag
 	case e.args[0] == "delete":
 		e.args = append(e.args, "--wait=false")
+	case e.args[0] == "drain":
+		linesOf = drainLines
 	}
-	want, got := r.expected(maskedLines(e.output, r.recordedHashes)), r.run(e)
-	for limit := e.at + lag; !slices.Equal(want, got) && (waits && r.elapsed < limit+lag || e.args[0] == "get" && r.elapsed < limit); got = r.run(e) {
+	itself := func(line string) string { return line }
+	look := func() []string {
+		output := r.output(e)
+		return withoutKnown(r, linesOf(output, r.hashes), itself, inKubestep)
+	}
+	want, got := withoutKnown(r, linesOf(e.output, r.recordedHashes), itself, inKubernetes), look()
+	for ; !slices.Equal(want, got) && r.elapsed < limit; got = look() {
 		r.pass(time.Second)
 	}
 	assertSame(r.t, strings.Join(want, "\n"), strings.Join(got, "\n"), fmt.Sprintf("at %s, Kubernetes (-) and kubestep (+) differ on: kubectl %s", e.at, e.line))
 }
 
-func (r *replay) expected(lines []string) []string {
+var waitingLine = regexp.MustCompile(`(?m)^Waiting for .*$`)
+
+func inKubernetes(d difference) string { return d.Real }
+func inKubestep(d difference) string   { return d.Here }
+
+// withoutKnown drops, for each listed difference, the first line that starts with one side of it.
+func withoutKnown[T any](r *replay, lines []T, text func(T) string, side func(difference) string) []T {
 	for _, known := range r.Differs {
-		for i, line := range lines {
-			if known.Real != "" && strings.Contains(line, known.Real) {
-				lines[i], r.met[known] = strings.Replace(line, known.Real, known.Here, 1), true
-			}
+		if at := slices.IndexFunc(lines, func(line T) bool { return side(known) != "" && strings.HasPrefix(text(line), side(known)) }); at >= 0 {
+			lines, r.met[side(known)] = slices.Delete(lines, at, at+1), true
 		}
 	}
-	return r.withoutExtras(lines)
-}
-
-// withoutExtras drops the lines that only one side is known to have.
-func (r *replay) withoutExtras(lines []string) []string {
-	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" || r.isExtra(line) })
-	slices.Sort(lines)
 	return lines
 }
-
-func (r *replay) isExtra(line string) bool {
-	for _, known := range r.Differs {
-		if known.Real == "" && line == known.Here || known.Here == "" && line == known.Real {
-			r.met[known] = true
-			return true
-		}
-	}
-	return false
-}
-
-func (r *replay) run(e entry) []string { return r.withoutExtras(maskedLines(r.output(e), r.hashes)) }
 
 // output lets time pass only while a drain waits for a Pod to end, so that the speed of this machine changes nothing.
 func (r *replay) output(e entry) string {
@@ -189,6 +184,7 @@ func (r *replay) listPods() []v1.Pod {
 }
 
 func (r *replay) counterpart(recorded string) string {
+	r.learnHashes()
 	for _, pod := range r.listPods() {
 		if r.pods[recorded] == "" && maskedLine(pod.Name, r.hashes) == maskedLine(recorded, r.recordedHashes) {
 			r.pods[recorded] = pod.Name
@@ -210,10 +206,10 @@ func (r *replay) learnHashes() {
 
 func (r *replay) compareEvents(e entry) {
 	e.args = append(e.args, "--field-selector=source!=kubelet")
-	isExtra := func(event timedEvent) bool { return r.isExtra(event.text) }
-	want := slices.DeleteFunc(eventsIn(r.t, e.output, e.at, r.recordedHashes), isExtra)
+	textOf := func(event timedEvent) string { return event.text }
+	want := withoutKnown(r, eventsIn(r.t, e.output, e.at, r.recordedHashes), textOf, inKubernetes)
 	output := r.output(e)
-	got := slices.DeleteFunc(eventsIn(r.t, output, r.elapsed, r.hashes), isExtra)
+	got := withoutKnown(r, eventsIn(r.t, output, r.elapsed, r.hashes), textOf, inKubestep)
 	texts := func(events []timedEvent) (text string) {
 		for _, event := range events {
 			text += event.text + "\n"

@@ -12,6 +12,8 @@ node-goes-silent:
   - {create: service/web, until: pod/* 4 Ready=True, look: all run}
   - {silence: node/$ns-a, until: node/* Ready=Unknown, takes: [39s, 70s]}
   - {until: pod/* 2 deleting; pod/web-* 2}
+  # Whether its last sync saw the taint is a race, so it is given another.
+  - {patch: daemonset/agent, labels: {touched: "yes"}}
   - {patch: deployment/web, spec: {replicas: 0}, until: pod/web-* 1, look: two are evicted and stay}
   - {revive: node/$ns-a, until: pod/* 3; pod/* 3 Ready=True !deleting; node/* !effect=NoExecute, look: the node is back}
 

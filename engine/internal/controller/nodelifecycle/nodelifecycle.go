@@ -55,6 +55,7 @@ func watch(w *sim.World, change model.Change) {
 	case !ok:
 	case after == nil:
 		w.CancelKey(self, before.Name)
+		deleted.Set(w, before.Name, before)
 		monitorAt(w, w.NextTick(monitorPeriod))
 	case before == nil:
 		// The nodes that a cluster starts with are written by nobody, and count as long known.
@@ -93,6 +94,7 @@ func monitorAt(w *sim.World, due model.Time) {
 
 func act(w *sim.World, work sim.Work) {
 	if work.Purpose == monitorDue {
+		noticeDeleted(w)
 		settleEvictionTaints(w)
 		noticeNotReady(w)
 		return
@@ -119,6 +121,18 @@ func act(w *sim.World, work sim.Work) {
 		monitorAt(w, w.Now()+sim.Hop)
 	} else {
 		monitorAt(w, w.NextTick(monitorPeriod))
+	}
+}
+
+// deleted holds the nodes that have gone since the last pass.
+var deleted = sim.NewTable[*v1.Node]()
+
+func noticeDeleted(w *sim.World) {
+	for _, name := range deleted.Keys(w, "") {
+		if api.Nodes.Get(w, name) == nil {
+			events.Normal(w, deleted.At(w, name), "RemovingNode", fmt.Sprintf("Node %s event: Removing Node %s from Controller", name, name))
+		}
+		deleted.Delete(w, name)
 	}
 }
 

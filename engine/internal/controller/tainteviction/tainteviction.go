@@ -70,6 +70,9 @@ func act(w *sim.World, work sim.Work) {
 		switch counting := w.Armed(evictionOf(pod)) != nil; {
 		case pod.DeletionTimestamp != nil:
 		case limited && patience == 0:
+			if counting {
+				cancel(w, pod)
+			}
 			evict(w, pod)
 		case limited && !counting:
 			w.Tell(model.Major, node, "eviction.counting", "node", work.Key, "patience", sim.Number(patience))
@@ -77,10 +80,14 @@ func act(w *sim.World, work sim.Work) {
 			w.ArmShown(evictionOf(pod), w.Now()+patience, model.RefOf(pod), "toleration")
 		case !limited && counting:
 			w.Tell(model.Major, node, "eviction.cancelled", "node", work.Key)
-			w.Cancel(evictionOf(pod))
-			events.Normal(w, pod, "TaintManagerEviction", "Cancelling deletion of Pod "+api.Key(pod))
+			cancel(w, pod)
 		}
 	}
+}
+
+func cancel(w *sim.World, pod *v1.Pod) {
+	w.Cancel(evictionOf(pod))
+	events.Normal(w, pod, "TaintManagerEviction", "Cancelling deletion of Pod "+api.Key(pod))
 }
 
 // patienceOf is how long a Pod may stay under these taints. limited is false if it may stay for ever.
