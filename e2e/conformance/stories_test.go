@@ -145,7 +145,8 @@ func addUsualNodes(ctx context.Context, p *plane.Plane) error {
 	zones := map[string]string{"node-1": "zone-a", "node-2": "zone-b", "node-3": "zone-c"}
 	for name, zone := range zones {
 		labels := map[string]string{v1.LabelHostname: name, v1.LabelTopologyZone: zone}
-		if _, err := nodes.Create(ctx, &v1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}, metav1.CreateOptions{}); err != nil {
+		annotations := map[string]string{"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
+		if _, err := nodes.Create(ctx, &v1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels, Annotations: annotations}}, metav1.CreateOptions{}); err != nil {
 			return err
 		}
 	}

@@ -46,6 +46,7 @@ func (p *Plane) RunKubelets(ctx context.Context) *Kubelets {
 	k.pods, pods = k.informer("pods", fields.OneTermNotEqualSelector("spec.nodeName", ""), &v1.Pod{}, func(added any) {
 		go follow(ctx, k.pods, added.(*v1.Pod), func(pod *v1.Pod) { k.tendPod(ctx, pod) })
 	})
+	go k.attachVolumes(ctx)
 	go nodes.RunWithContext(ctx)
 	go pods.RunWithContext(ctx)
 	return k

@@ -109,6 +109,21 @@ volume-filters:
   - {create: pod/wrong-zone, claim: zonal, pod: *first}
   - {create: pod/follows, claim: zonal, until: pod/* 3 PodScheduled=False; pod/follows Ready=True, look: each has its message}
 
+# The Pods' image is missing, since only one side has a kubelet that waits for a disk.
+multi-attach:
+  placed: true
+  steps:
+  - {create: persistentvolume/$ns-a, spec: {nfs: null, csi: {driver: other.example.test, volumeHandle: $ns}}, until: persistentvolume/* phase=Available}
+  - *claim
+  - {create: pod/first, claim: data, image: "server:broken", pod: *first, until: event/first.* reason=SuccessfulAttachVolume, look: attached}
+  - create: pod/second
+    claim: data
+    image: server:broken
+    pod: {nodeSelector: {kubernetes.io/hostname: node-2}}
+    until: event/second.* reason=FailedAttachVolume
+    look: one node at a time
+  - {delete: pod/first, until: event/second.* reason=SuccessfulAttachVolume, look: the disk moves}
+
 read-write-once-pod:
   steps:
   - {create: persistentvolume/$ns-a, spec: {accessModes: [ReadWriteOncePod]}, until: persistentvolume/* phase=Available}
