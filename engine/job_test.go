@@ -98,7 +98,7 @@ func TestADeadlineFailsAJobOnceItsPodsHaveStopped(t *testing.T) {
 func TestSuspendingAJobCountsNoFailureAndRestartsItsDeadline(t *testing.T) {
 	s := running(t, jobOf("activeDeadlineSeconds: 90,", "Never", "sleep 60"))
 	s.patch("job/task", "{spec: {suspend: true}}")
-	s.run(10 * minute)
+	s.run(50 * second)
 	assert.Empty(t, s.pods())
 	assert.Equal(t, []string{"Suspended=True JobSuspended"}, s.jobConditions())
 	s.patch("job/task", "{spec: {suspend: false}}")

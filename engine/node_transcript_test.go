@@ -52,14 +52,18 @@ func TestTheNodeDownTranscript(t *testing.T) {
 	}
 	assert.LessOrEqual(t, at["true"]-at["true NoExecute"], 5*second)
 
+	// The stand-in kubelet said nothing of a Pod that it was about to stop, so readiness is left out.
 	livesFrom := func(step int, app string) []string {
 		return slices.DeleteFunc(strings.Fields(s.podLives(step, func(pod *v1.Pod) string { return pod.Labels["app"] })),
-			func(change string) bool { return !strings.HasSuffix(change, app) })
+			func(change string) bool {
+				return !strings.HasSuffix(change, app) || strings.HasPrefix(change, "ready:")
+			})
 	}
 	assert.Equal(t, []string{"stop:impatient", "-impatient"}, livesFrom(from, "impatient"))
-	assert.Equal(t, []string{"stop:web", "+web", "ready:web", "-web"}, livesFrom(from, "web"))
-	assert.Equal(t, []string{"stop:db", "-db", "+db", "ready:db"}, livesFrom(from, "db"))
-	assert.Equal(t, []string{"ready:agent"}, livesFrom(from, "agent"))
+	assert.Equal(t, []string{"stop:web", "+web", "-web"}, livesFrom(from, "web"))
+	assert.Equal(t, []string{"stop:db", "-db", "+db"}, livesFrom(from, "db"))
+	assert.Empty(t, livesFrom(from, "agent"))
 	assert.Equal(t, []string{"-web"}, livesFrom(back, "web"), "only the kubelet finishes a deletion")
-	assert.Equal(t, []string{"-db", "+db", "ready:db"}, livesFrom(back, "db"))
+	assert.Equal(t, []string{"-db", "+db"}, livesFrom(back, "db"))
+	assert.Equal(t, 9, s.readyPods())
 }

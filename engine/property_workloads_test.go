@@ -67,7 +67,7 @@ func ordinalsComeInTurn(c *engine.Cluster, step *model.Step, _ uint64) bool {
 			return false
 		}
 		ordinal, _ := strconv.Atoi(pod.Labels[appsv1.PodIndexLabel])
-		below, found := c.Get(model.Ref{Kind: "Pod", Namespace: pod.Namespace, Name: fmt.Sprint("db-", ordinal-1)})
+		below, found := c.Get(model.Ref{Kind: "Pod", Namespace: pod.Namespace, Name: fmt.Sprint(pod.GenerateName, ordinal-1)})
 		return ordinal > 0 && (!found || !isReady(below.(*v1.Pod)))
 	})
 }

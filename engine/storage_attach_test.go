@@ -89,3 +89,12 @@ func TestAFailedAttachmentIsTriedAgainWhenItsNodeChanges(t *testing.T) {
 	s.after(model.Command{Target: "node/node-2", Patch: asJSON("{metadata: {labels: {topology.kubernetes.io/zone: zone-a}}}")})
 	assert.True(t, isReady(s.pod("p")))
 }
+
+func TestAnAttachmentDeletedByHandLeavesItsNodesList(t *testing.T) {
+	s := running(t, claimNamed("data", ""), mounting("p", "data", ""))
+	node := s.pod("p").Spec.NodeName
+	assert.Len(t, s.node(node).Status.VolumesAttached, 1)
+	s.do(model.Command{Delete: "volumeattachment/" + s.Cluster().List("VolumeAttachment", "")[0].GetName()})
+	s.after(model.Command{Delete: "pod/p", GracePeriodSeconds: new(int64)})
+	assert.Empty(t, s.node(node).Status.VolumesAttached)
+}

@@ -24,15 +24,18 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 )
 
-// lag is how far kubestep may be from a transcript's clock. The recorded machine was busy, its Pods started in no time,
+// usualLag is how far kubestep may be from a transcript's clock. The recorded machine was busy, its Pods started in no time,
 // and a node's silence counts from a heartbeat that comes every 10 s. The engine's tests hold each timer to the second.
-const lag = 10 * time.Second
+const usualLag = 10 * time.Second
 
 // staging is what it takes to play a transcript, whose kubelet was a stand-in that annotations steered.
 type staging struct {
 	// Seed breaks the scheduler's ties as they were broken then, where that matters.
 	Seed   uint64        `json:"seed"`
 	Images []model.Image `json:"images"`
+	// Start is the lab's age when the transcript begins, which sets the phase of periodic work. Boot is added to the lag.
+	Start metav1.Duration `json:"start"`
+	Boot  metav1.Duration `json:"boot"`
 	// Rewrite changes the manifests, and Instead has commands to give in place of some lines.
 	Rewrite []difference             `json:"rewrite"`
 	Instead map[string]model.Command `json:"instead"`
@@ -88,10 +91,14 @@ func newReplay(t *testing.T, address, kubectl string, staged json.RawMessage) *r
 	}))
 	require.NoError(t, err)
 	r.lab = newLabOf(t, address, scenario)
+	r.pass(r.Start.Duration)
+	r.elapsed = 0
 	r.client = kubernetes.NewForConfigOrDie(r.rest)
 	require.NoError(t, os.WriteFile(filepath.Join(r.home, "config"), []byte(r.kubeconfig), 0o600))
 	return r
 }
+
+func (r *replay) lag() time.Duration { return usualLag + r.Boot.Duration }
 
 func (r *replay) play(e entry) {
 	r.pass(max(e.at-r.elapsed, 100*time.Millisecond))
@@ -109,10 +116,10 @@ func (r *replay) play(e entry) {
 	linesOf, limit := maskedLines, time.Duration(0)
 	switch {
 	case e.args[0] == "get":
-		limit = e.at + lag
+		limit = e.at + r.lag()
 	case strings.HasPrefix(e.line, "rollout status"):
 		// Which states a watcher happens to see is a race. How it ends is not.
-		e.args, e.output, limit = append(e.args, "--watch=false"), waitingLine.ReplaceAllString(e.output, ""), e.ended+lag
+		e.args, e.output, limit = append(e.args, "--watch=false"), waitingLine.ReplaceAllString(e.output, ""), e.ended+r.lag()
 	case e.args[0] == "delete":
 		e.args = append(e.args, "--wait=false")
 	case e.args[0] == "drain":
@@ -127,7 +134,8 @@ func (r *replay) play(e entry) {
 	for ; !slices.Equal(want, got) && r.elapsed < limit; got = look() {
 		r.pass(time.Second)
 	}
-	assertSame(r.t, strings.Join(want, "\n"), strings.Join(got, "\n"), fmt.Sprintf("at %s, Kubernetes (-) and kubestep (+) differ on: kubectl %s", e.at, e.line))
+	assertSame(r.t, strings.Join(want, "\n"), strings.Join(got, "\n"),
+		fmt.Sprintf("Kubernetes at %s (-) and kubestep at %s (+) differ on: kubectl %s", e.at, r.elapsed, e.line))
 }
 
 var waitingLine = regexp.MustCompile(`(?m)^Waiting for .*$`)
@@ -218,7 +226,7 @@ func (r *replay) compareEvents(e entry) {
 	}
 	if assertSame(r.t, texts(want), texts(got), "the events of Kubernetes (-) and kubestep (+) differ"); texts(want) == texts(got) {
 		for i, event := range want {
-			assert.InDelta(r.t, event.at.Seconds(), got[i].at.Seconds(), lag.Seconds(), event.text)
+			assert.InDelta(r.t, event.at.Seconds(), got[i].at.Seconds(), r.lag().Seconds(), event.text)
 		}
 	}
 }

@@ -19,6 +19,8 @@ quota-replicaset:
   differs:
   # Of two creates sent side by side, the refused one was answered first.
   - {real: Warning FailedCreate replicaset/web-(1) Error, here: Warning FailedCreate replicaset/web-(1) Error}
+  # A Pod that turns ready causes one more try, and the recorded ones were ready at once.
+  - {real: Warning FailedCreate AGE (x2, here: Warning FailedCreate AGE (x3}
 statefulset: {images: [{<<: *slow, shutdown: 2s}]}
 job-backoff: {images: [{name: busybox, size: 1Mi, script: sleep 1; exit 1}]}
 job-completions: {images: [{name: busybox, size: 1Mi, script: sleep 3}]}
@@ -29,6 +31,7 @@ drain-pdb:
   - {real: '{"taints":[{"effect":"NoSchedule"', here: '{"podCIDR":"IP/24","podCIDRs":["IP/24"],"taints":[{"effect":"NoSchedule"'} # the recorded plane gave nodes no Pod range
 daemonset:
   images: [*plain]
+  boot: 5s # the recorded node was ready at once
   unread: [get pod agent-rvqs7 -o yaml]
   differs:
   - {real: Normal SuccessfulDelete daemonset/agent} # two controllers raced to delete one Pod
@@ -37,6 +40,7 @@ node-down:
   instead:
     annotate node node-1 standin/down=true: {fault: stop-kubelet, target: node/node-1}
     annotate node node-1 standin/down-: {cure: stop-kubelet, target: node/node-1}
+  start: 2s
   unread: [get node node-1 -o yaml]
   differs:
   - {here: PodScheduled=True} # the stand-in lacks these two
@@ -58,3 +62,5 @@ tables:
   - {real: Warning FailedScheduling AGE default-scheduler}
   - {real: Warning FailedScheduling AGE (x2, here: Warning FailedScheduling AGE (x}
   - {here: Normal NoPods} # time stands still during one kubectl apply, so the budget comes before the Pods
+  - {real: Normal WaitForFirstConsumer, here: Normal WaitForFirstConsumer} # it is not repeated every 15 s
+  - {real: pod/typo 0/1, here: pod/typo 0/1} # a kubelet goes back and forth between two words, and the stand-in does not

@@ -148,6 +148,7 @@ func act(w *sim.World, work sim.Work) {
 			detach(w, a)
 		}
 	}
+	unlistLost(w, work.Key)
 	for _, node := range slices.Sorted(maps.Keys(wanted)) {
 		if key := work.Key + "/" + node; !involved[key] && api.Nodes.Get(w, node) != nil {
 			involved[key] = true

@@ -53,3 +53,18 @@ func detach(w *sim.World, a *storagev1.VolumeAttachment) {
 	report(w, a, false)
 	_ = api.Attachments.Delete(w, a.Name, api.Deletion{}) // it was listed in this step
 }
+
+// unlistLost takes a volume off the lists of nodes whose attachment someone else has deleted.
+func unlistLost(w *sim.World, volume string) {
+	attachments := api.AttachmentsOf(w, volume)
+	for _, node := range api.Nodes.List(w, "") {
+		if len(node.Status.VolumesAttached) == 0 ||
+			slices.ContainsFunc(attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node.Name && a.DeletionTimestamp == nil }) {
+			continue
+		}
+		lost := storagev1.VolumeAttachmentSpec{NodeName: node.Name, Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: &volume}}
+		if report(w, &storagev1.VolumeAttachment{Spec: lost}, false) {
+			w.Tell(model.Minor, model.RefOf(node), "attach.reported", "node", node.Name)
+		}
+	}
+}

@@ -85,8 +85,7 @@ type run struct {
 func sync(w *sim.World, job *batchv1.Job) {
 	w.Saw(model.RefOf(job))
 	r := &run{w: w, job: job, status: job.Status, backoff: backoffs.At(w, string(job.UID))}
-	// The deadline starts afresh when a Job is resumed.
-	if !*job.Spec.Suspend && (r.status.StartTime == nil || r.wasSuspended()) {
+	if r.status.StartTime == nil && !*job.Spec.Suspend {
 		r.status.StartTime = new(api.Now(w))
 	}
 	r.survey(ownership.Claim(w, trackedPods{api.Pods}, job, job.Spec.Selector))
@@ -134,7 +133,7 @@ func (r *run) wasSuspended() bool {
 	return workload.JobCondition(&r.status, batchv1.JobSuspended) != nil
 }
 
-// noteSuspension keeps the Suspended condition.
+// noteSuspension keeps the Suspended condition. Resuming restarts the deadline, but in 1.34 only after the old one has been judged.
 func (r *run) noteSuspension() {
 	switch suspended := r.wasSuspended(); {
 	case *r.job.Spec.Suspend && !suspended:
@@ -143,6 +142,7 @@ func (r *run) noteSuspension() {
 	case !*r.job.Spec.Suspend && suspended:
 		r.setCondition(batchv1.JobSuspended, v1.ConditionFalse, "JobResumed", "Job resumed")
 		events.Normal(r.w, r.job, "Resumed", "Job resumed")
+		r.status.StartTime = new(api.Now(r.w))
 	}
 }
 

@@ -43,7 +43,6 @@ programs:
     @use cpu=8 memory=350M
     if ! @exists $data/mysql; then
       if [ -z "$MYSQL_ROOT_PASSWORD$MYSQL_ROOT_PASSWORD_FILE$MYSQL_ALLOW_EMPTY_PASSWORD$MYSQL_RANDOM_ROOT_PASSWORD" ]; then
-        sleep 0.3
         echo "$(date '+%F %T+00:00') [ERROR] [Entrypoint]: Database is uninitialized and password option is not specified
         You need to specify one of the following as an environment variable:
         - MYSQL_ROOT_PASSWORD
