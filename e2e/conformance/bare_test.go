@@ -50,7 +50,11 @@ func (p barePlane) remove(t *testing.T, o *object) {
 		_, err = p.collectionOf(o).Patch(ctx, name, types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`), metav1.PatchOptions{})
 	}
 	if err == nil && o.GetKind() == "Namespace" {
-		_, err = p.collectionOf(o).Patch(ctx, name, types.MergePatchType, []byte(`{"spec": {"finalizers": null}}`), metav1.PatchOptions{}, "finalize")
+		var namespace *v1.Namespace
+		if namespace, err = p.Client.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{}); err == nil {
+			namespace.Spec.Finalizers = nil
+			_, err = p.Client.CoreV1().Namespaces().Finalize(ctx, namespace, metav1.UpdateOptions{})
+		}
 	}
 	if !apierrors.IsNotFound(err) {
 		require.NoError(t, err)
