@@ -83,3 +83,17 @@ func TestChaosShowsInTheChartsAndCanBeSwitched(t *testing.T) {
 	})
 	assert.Equal(t, strikes[0], strikes[1], "two labs get the same chaos")
 }
+
+func TestAChartKeepsItsChosenWorkloadAsTimePasses(t *testing.T) {
+	l := visit(t, start(t).url)
+	l.pick("lost-zone")
+	l.click(`[data-tab="charts"]`)
+	const wanted = `.chart-key [data-trace="wanted"] b`
+	l.sees(wanted, "^4$")
+	_, err := l.page.Locator(`[data-chart="pods"]`).SelectOption(playwright.SelectOptionValues{Values: &[]string{"statefulset/db"}})
+	l.must(err)
+	l.sees(wanted, "^1$")
+	l.advance("3m")
+	l.sees(".chart-time", "03:00")
+	l.sees(wanted, "^1$")
+}
