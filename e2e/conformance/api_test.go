@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -44,6 +45,12 @@ func TestRealKubectlRuns(t *testing.T) {
 
 func TestRealAnswersToRequests(t *testing.T) {
 	p := startBare(t, plane.Options{})
+	// These were recorded beside a default class, as a lab has.
+	_, err := p.Client.StorageV1().StorageClasses().Create(t.Context(), &storagev1.StorageClass{
+		ObjectMeta:  metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
+		Provisioner: "disk.csi.kubestep", VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
+	}, metav1.CreateOptions{})
+	require.NoError(t, err)
 	output, err := exec.CommandContext(t.Context(), "go", "test", "../../server/internal/kubeapi", "-count=1", "-run=RecordedAnswers", "-against", p.Kubeconfig).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }
