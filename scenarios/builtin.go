@@ -3,30 +3,51 @@ package scenarios
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 )
 
-// The files' numbers give the order of the menu.
+// The files' names give the order of the menu, and their first digits the topics.
 //
 //go:embed builtin/*.yaml
 var builtinFiles embed.FS
 
-var builtin = sync.OnceValue(func() []Scenario {
-	paths, _ := fs.Glob(builtinFiles, "builtin/*.yaml") // the pattern is well formed
-	all := make([]Scenario, len(paths))
-	for i, path := range paths {
-		data, err := builtinFiles.ReadFile(path)
-		if err == nil {
-			all[i], err = Parse(data)
-		}
+var topicNames = map[byte]string{
+	'1': "basics", '2': "basics", '3': "nodes", '4': "workloads", '5': "scheduling", '6': "pods", '7': "storage", '8': "traffic", '9': "own",
+}
+
+// Topic is a heading of the menu, with its built-in scenarios.
+type Topic struct {
+	Name      string
+	Scenarios []Scenario
+}
+
+var topics = sync.OnceValue(func() (all []Topic) {
+	files, _ := builtinFiles.ReadDir("builtin") // embedded
+	for _, file := range files {
+		data, _ := builtinFiles.ReadFile("builtin/" + file.Name())
+		scenario, err := Parse(data)
 		if err != nil {
-			panic(fmt.Sprintf("%s: %v", path, err))
+			panic(fmt.Sprintf("%s: %v", file.Name(), err))
 		}
+		if name := topicNames[file.Name()[0]]; len(all) == 0 || all[len(all)-1].Name != name {
+			all = append(all, Topic{Name: name})
+		}
+		last := &all[len(all)-1]
+		last.Scenarios = append(last.Scenarios, scenario)
 	}
 	return all
 })
+
+var builtin = sync.OnceValue(func() (all []Scenario) {
+	for _, topic := range topics() {
+		all = append(all, topic.Scenarios...)
+	}
+	return all
+})
+
+// Topics is Builtin by topic.
+func Topics() []Topic { return topics() }
 
 // Builtin lists the built-in scenarios, the one for a first visit first. They are shared, and must not be changed in place.
 func Builtin() []Scenario { return builtin() }

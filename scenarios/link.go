@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -23,6 +24,12 @@ var (
 	ErrLinkDamaged = errors.New("the link is damaged: some of its characters have been changed or lost")
 )
 
+// ErrLinkTooLarge refuses a lab that no link can hold, and a link that holds more than any lab.
+var ErrLinkTooLarge = fmt.Errorf("more than %d MiB", largestUnpacked>>20)
+
+// laterPacking is how a later version would name another packing.
+var laterPacking = regexp.MustCompile(`^[a-z]\d*\.`)
+
 // Pack turns a scenario into text for the fragment of a link.
 func Pack(scenario Scenario) (string, error) {
 	plain, err := json.Marshal(scenario)
@@ -30,7 +37,7 @@ func Pack(scenario Scenario) (string, error) {
 		return "", err
 	}
 	if len(plain) > largestUnpacked {
-		return "", fmt.Errorf("this lab is too large for a link: it holds more than %d MiB", largestUnpacked>>20)
+		return "", fmt.Errorf("this lab is too large for a link: it holds %w", ErrLinkTooLarge)
 	}
 	var packed bytes.Buffer
 	packer := zlib.NewWriter(&packed)
@@ -49,8 +56,10 @@ func Unpack(text string) (Scenario, error) {
 	if strings.HasPrefix(linkPrefix, text) {
 		return Scenario{}, ErrLinkCut
 	}
-	if !known {
-		return Scenario{}, fmt.Errorf("%w, or it was made by a newer kubestep", ErrLinkDamaged)
+	if !known && laterPacking.MatchString(text) {
+		return Scenario{}, fmt.Errorf("this link is packed in a way that this kubestep does not know; %w", ErrNewer)
+	} else if !known {
+		return Scenario{}, ErrLinkDamaged
 	}
 	if len(encoded)%4 == 1 {
 		encoded = encoded[:len(encoded)-1] // no whole link ends so, and what is left shows that it was cut
@@ -66,7 +75,7 @@ func Unpack(text string) (Scenario, error) {
 	case err != nil:
 		return Scenario{}, ErrLinkDamaged
 	case len(plain) > largestUnpacked:
-		return Scenario{}, fmt.Errorf("the link unpacks to more than %d MiB, which no lab does", largestUnpacked>>20)
+		return Scenario{}, fmt.Errorf("the link unpacks to %w, which no lab does", ErrLinkTooLarge)
 	}
 	return Parse(plain)
 }

@@ -14,6 +14,9 @@ import (
 // formatVersion is the newest version of the format that this program reads, and the one that it writes.
 const formatVersion = 1
 
+// ErrNewer refuses a scenario or a link in a format that this program does not know yet.
+var ErrNewer = errors.New("a newer kubestep will open it")
+
 // Text is a sentence by language, "en" or "zh".
 type Text map[string]string
 
@@ -44,8 +47,9 @@ type Scenario struct {
 	Phase model.Phase `json:"phase,omitempty"`
 	// AllPhases has Step stop at every phase of scheduling.
 	AllPhases bool `json:"allPhases,omitempty"`
-	// Digest is the cluster's digest at Start, to tell whether a later engine replays it differently.
-	Digest string `json:"digest,omitempty"`
+	// Digest is the cluster's digest at DigestAt, or else at Start, to tell whether a later engine replays it differently.
+	Digest   string        `json:"digest,omitempty"`
+	DigestAt *model.Moment `json:"digestAt,omitempty"`
 }
 
 // Parse reads a scenario from YAML or JSON. A command that only names a file gets that file's objects.
@@ -66,8 +70,7 @@ func Parse(data []byte) (Scenario, error) {
 	case header.Version < 1:
 		return Scenario{}, errors.New("this is not a scenario: it needs the line \"version: 1\"")
 	case header.Version > formatVersion:
-		return Scenario{}, fmt.Errorf("this scenario has format version %d and this kubestep reads up to %d; a newer kubestep will open it",
-			header.Version, formatVersion)
+		return Scenario{}, fmt.Errorf("this scenario has format version %d and this kubestep reads up to %d; %w", header.Version, formatVersion, ErrNewer)
 	}
 	var scenario Scenario
 	decoder := json.NewDecoder(bytes.NewReader(encoded))

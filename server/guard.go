@@ -20,7 +20,8 @@ const (
 	cookieLifetime = 400 * 24 * 60 * 60
 	largestBody    = 8 << 20
 
-	contentPolicy = "default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	contentPolicy = "default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+	noFraming     = "; frame-ancestors 'none'"
 )
 
 // guard refuses writes from other origins, and on loopback any name for this server that another site could have made up.
@@ -35,7 +36,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		if origins.Check(r) != nil {
 			return refuse(http.StatusForbidden, "", "requests from other origins may not change anything")
 		}
-		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Content-Security-Policy", contentPolicy+noFraming)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		r.Body = http.MaxBytesReader(w, r.Body, largestBody)
@@ -82,7 +83,7 @@ func setCookie(w http.ResponseWriter, name, value string) {
 
 var (
 	errNoLab    = refuse(http.StatusNotFound, "lab-unknown", "there is no such lab")
-	errNotYours = refuse(http.StatusUnauthorized, "", "this needs the lab's token, as \"Authorization: Bearer TOKEN\"")
+	errNotYours = refuse(http.StatusUnauthorized, "lab-foreign", "this needs the lab's token, as \"Authorization: Bearer TOKEN\"")
 )
 
 // authorize accepts the lab's token, or the browser that owns the lab.
@@ -93,14 +94,24 @@ func (s *server) authorize(r *http.Request, id string) error {
 	} else if err != nil {
 		return err
 	}
-	token, given := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-	if inPath := chi.URLParam(r, "token"); inPath != "" || !given {
-		token = inPath
-	}
-	if hashOf(token) == access.Token || hashOf(token) == access.Pass || access.Owner != "" && browserOf(r) == access.Owner {
+	if token := hashOf(tokenOf(r)); token == access.Token || token == access.Pass || access.Owner != "" && browserOf(r) == access.Owner {
 		return nil
 	}
 	return errNotYours
+}
+
+func tokenOf(r *http.Request) string {
+	if inPath := chi.URLParam(r, "token"); inPath != "" {
+		return inPath
+	}
+	if token, given := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); given {
+		return token
+	}
+	// A browser cannot give a WebSocket a header.
+	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		return r.URL.Query().Get("token")
+	}
+	return ""
 }
 
 // owned wraps the handler of a route that names a lab.

@@ -4,9 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
@@ -22,15 +20,17 @@ func ask[V any](s *server, r *http.Request, id string, get func(*lab.Lab) (V, er
 	return value, err
 }
 
-func freeze(l *lab.Lab) (scenarios.Scenario, error) { return l.Freeze(), nil }
-
 // labSource says what a new lab is made from. With nothing set it is the first scenario.
 type labSource struct {
 	Scenario string `json:"scenario"`
 	Link     string `json:"link"`
+	// File is the text of a scenario file.
+	File *string `json:"file"`
 	// Copy and Restart are IDs of labs, to be taken as they stand or from their beginning.
 	Copy    string `json:"copy"`
 	Restart string `json:"restart"`
+	// Embedded asks for the lab of an embedded view, which belongs to no browser.
+	Embedded bool `json:"embedded"`
 }
 
 func (s *server) createLab(w http.ResponseWriter, r *http.Request) error {
@@ -43,13 +43,17 @@ func (s *server) createLab(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	token := rand.Text()
-	id, err := s.hub.Create(scenario, storage.Access{Token: hashOf(token), Owner: browserOf(r)})
+	access := storage.Access{Token: hashOf(token), Embedded: source.Embedded}
+	if !source.Embedded {
+		access.Owner = browserOf(r)
+	}
+	id, err := s.hub.Create(scenario, access)
 	if err != nil {
 		return err
 	}
 	// The token lets the first browser to open a script's lab have it, and not a copy.
 	address := origin(r) + "/labs/" + id
-	if browserOf(r) == "" {
+	if access.Owner == "" {
 		address += "#" + token
 	}
 	writeJSON(w, http.StatusCreated, map[string]string{
@@ -60,57 +64,29 @@ func (s *server) createLab(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenario, error) {
 	switch given := slices.DeleteFunc([]string{source.Scenario, source.Link, source.Copy, source.Restart}, func(v string) bool { return v == "" }); {
-	case len(given) > 1:
-		return scenarios.Scenario{}, errors.New("give only one of scenario, link, copy and restart")
+	case len(given) > 1, len(given) > 0 && source.File != nil:
+		return scenarios.Scenario{}, errors.New("give only one of scenario, link, file, copy and restart")
 	case source.Scenario != "":
 		return scenarios.Named(source.Scenario)
 	case source.Link != "":
 		return s.follow(source.Link)
+	case source.File != nil:
+		return openFile(*source.File)
 	case source.Copy != "":
-		return ask(s, r, source.Copy, freeze)
+		return s.titled(r, source.Copy, (*lab.Lab).Freeze)
 	case source.Restart != "":
-		return ask(s, r, source.Restart, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Scenario(), nil })
+		return s.titled(r, source.Restart, (*lab.Lab).Scenario)
 	}
 	return scenarios.Builtin()[0], nil
 }
 
-// follow reads a link. Only its path and fragment count: nothing is ever fetched.
-func (s *server) follow(link string) (scenarios.Scenario, error) {
-	address, err := url.Parse(strings.TrimSpace(link))
-	if err != nil {
-		return scenarios.Scenario{}, scenarios.ErrLinkDamaged
+// openFile gives whatever is wrong with a scenario file a code, so that the page can begin its refusal in its own language.
+func openFile(text string) (scenarios.Scenario, error) {
+	scenario, err := scenarios.Parse([]byte(text))
+	if err != nil && !errors.Is(err, scenarios.ErrNewer) {
+		err = refuse(http.StatusBadRequest, "not-scenario", err.Error())
 	}
-	packed := address.Fragment
-	if _, code, short := strings.Cut(address.Path, "/l/"); short {
-		if packed, err = s.store.LoadLink(code); errors.Is(err, storage.ErrNotFound) {
-			err = refuse(http.StatusNotFound, "link-unknown", "this server has no such short link; a short link works only where it was made")
-		}
-	} else if !strings.HasSuffix(address.Path, "/open") {
-		err = errors.New("this is not a kubestep link: those have /l/ or /open# in them")
-	}
-	if err != nil {
-		return scenarios.Scenario{}, err
-	}
-	return scenarios.Unpack(packed)
-}
-
-func (s *server) createLinks(w http.ResponseWriter, r *http.Request, id string) error {
-	frozen, err := ask(s, r, id, freeze)
-	if err != nil {
-		return err
-	}
-	packed, err := scenarios.Pack(frozen)
-	if err != nil {
-		return err
-	}
-	code, err := s.store.SaveLink(packed)
-	if err != nil {
-		return err
-	}
-	writeJSON(w, http.StatusOK, map[string]any{
-		"short": origin(r) + "/l/" + code, "long": origin(r) + "/open#" + packed, "loopback": isLoopback(r.Host),
-	})
-	return nil
+	return scenario, err
 }
 
 func (s *server) claim(w http.ResponseWriter, r *http.Request, id string) error {

@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"net/http"
+	"net/url"
 
 	"github.com/go-chi/chi/v5"
 
@@ -44,11 +45,24 @@ func (s *server) labPage(w http.ResponseWriter, r *http.Request) error {
 	if s.authorize(r, id) != nil {
 		return s.door(w, r)
 	}
-	scenario, err := ask(s, r, id, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Scenario(), nil })
+	scenario, err := s.titled(r, id, (*lab.Lab).Scenario)
 	if err != nil {
 		return err
 	}
 	return writePage(w, r, id, scenario)
+}
+
+// embed is the one page that other sites may frame. Its script makes a lab of its own and drives it by token,
+// so it needs no cookie, and a click that the framing site steals reaches nothing of the viewer's.
+func (s *server) embed(w http.ResponseWriter, r *http.Request) error {
+	code := chi.URLParam(r, "code")
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	setHTML(w)
+	var shown *scenarios.Scenario
+	if scenario, err := s.followShort(code); err == nil { // otherwise the script is told why not, and says so
+		shown = &scenario
+	}
+	return web.WriteEmbedded(w, languageOf(r), "/l/"+url.PathEscape(code), shown)
 }
 
 func writePage(w http.ResponseWriter, r *http.Request, id string, scenario scenarios.Scenario) error {

@@ -50,13 +50,23 @@ func refusalOf(err error) *refusal {
 		reply.Code = "link-cut"
 	case errors.Is(err, scenarios.ErrLinkDamaged):
 		reply.Code = "link-damaged"
+	case errors.Is(err, scenarios.ErrLinkTooLarge):
+		reply.Code = "link-too-large"
+	case errors.Is(err, scenarios.ErrNewer):
+		reply.Code = "newer"
 	case errors.Is(err, lab.ErrFileName):
 		reply.Code = "file-name"
 	case errors.Is(err, lab.ErrFilesFull):
 		reply.Code = "files-full"
 	case errors.Is(err, storage.ErrNotFound):
 		return errNoLab
-	case errors.Is(err, storage.ErrNotSaved), errors.Is(err, lab.ErrCrashed):
+	case errors.Is(err, storage.ErrDiskFull):
+		reply.status, reply.Code = http.StatusInsufficientStorage, "disk-full"
+	case errors.Is(err, storage.ErrNotSaved):
+		reply.status, reply.Code = http.StatusInternalServerError, "not-saved"
+	case errors.Is(err, lab.ErrMoveNotSaved):
+		reply.status, reply.Code = http.StatusInternalServerError, "move-not-saved"
+	case errors.Is(err, lab.ErrCrashed):
 		reply.status = http.StatusInternalServerError
 	case errors.Is(err, lab.ErrClosed):
 		reply.status = http.StatusServiceUnavailable

@@ -24,6 +24,8 @@ const shutdownGrace = 10 * time.Second
 type Options struct {
 	// DataDir is the folder of the database. It is created if need be.
 	DataDir string
+	// LinkLifetime is how long a short link works after it was last made. With 0 it never expires.
+	LinkLifetime time.Duration
 	// Ready, if set, is called once requests are being answered.
 	Ready func()
 }
@@ -32,11 +34,13 @@ type server struct {
 	store   *storage.Store
 	hub     *lab.Hub
 	kubectl *kubectl.Runner
+	// linkLifetime is 0 where short links never expire.
+	linkLifetime time.Duration
 	// loopback is set when only this computer can connect.
 	loopback bool
 	// closing is closed when the server begins to shut down.
 	closing <-chan struct{}
-	// handling counts the requests under way, WebSockets too.
+	// handling counts the requests under way, WebSockets too, and the sweep.
 	handling sync.WaitGroup
 }
 
@@ -49,6 +53,8 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
+	s.linkLifetime = options.LinkLifetime
+	s.handling.Go(s.sweep)
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
@@ -84,11 +90,16 @@ func (s *server) routes() http.Handler {
 		router.Get("/", handle(s.home))
 		router.Get("/open", handle(s.door))
 		router.Get("/l/{code}", handle(s.door))
+		router.Get("/embed/{code}", handle(s.embed))
 		router.Get("/labs/{lab}", handle(s.labPage))
 		router.Get("/labs/{lab}/panel", s.owned(s.panel))
 	})
 	router.Post("/api/labs", handle(s.createLab))
+	router.Get("/api/labs", handle(s.listLabs))
 	router.Route("/api/labs/{lab}", func(router chi.Router) {
+		router.Get("/", s.owned(s.labName))
+		router.Patch("/", s.owned(s.renameLab))
+		router.Delete("/", s.owned(s.deleteLab))
 		router.Post("/advance", s.owned(s.advance))
 		router.Post("/seek", s.owned(s.seek))
 		router.Post("/play", s.owned(s.play))
@@ -98,6 +109,8 @@ func (s *server) routes() http.Handler {
 		router.Put("/files/{file}", s.owned(s.saveFile))
 		router.Delete("/files/{file}", s.owned(s.removeFile))
 		router.Post("/links", s.owned(s.createLinks))
+		router.Get("/scenario", s.owned(s.scenarioFile))
+		router.Post("/share", s.owned(s.share))
 		router.Post("/kubeconfig", s.owned(s.offerKubeconfig))
 		router.Post("/claim", s.owned(s.claim))
 	})

@@ -68,7 +68,11 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	}
 	out := bufio.NewWriter(command.OutOrStdout())
 	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == "", assumed: map[string]bool{}}
+	r.recorded = scenario.Digest != ""
 	if r.runTo(scenario.Start); r.failure == nil {
+		if r.recorded && scenario.DigestAt == nil && scenario.Digest != cluster.Digest() {
+			command.PrintErrln("Warning: the cluster does not look as it did when this scenario was saved")
+		}
 		r.applyFiles(o.files)
 	}
 	if r.failure == nil {

@@ -23,6 +23,8 @@ type runner struct {
 	cluster  *engine.Cluster
 	out      io.Writer
 	narrates bool
+	// recorded is set for a scenario that was saved from a lab. It runs on past a command that no longer applies.
+	recorded bool
 	failure  error
 	// assumed holds the guesses that have been warned of.
 	assumed map[string]bool
@@ -35,7 +37,9 @@ func (r *runner) runTo(until model.Moment) {
 	for step := r.cluster.Step(until); step != nil && ctx.Err() == nil; step = r.cluster.Step(until) {
 		r.narrate(step)
 		r.warnOfGuesses(step)
-		if step.Why.Key == "user.refused" {
+		if refused := step.Why.Key == "user.refused"; refused && r.recorded {
+			r.command.PrintErrf("Warning: the command at %s no longer applies: %s\n", step.At.Time, step.Why.Values["error"])
+		} else if refused {
 			r.fail(fmt.Errorf("the command at %s was refused: %s", step.At.Time, step.Why.Values["error"]))
 		}
 	}

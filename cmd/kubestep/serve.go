@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 
 func newServe() *cobra.Command {
 	var address, data string
+	var linkDays uint16
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the playground to browsers",
@@ -24,7 +26,8 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --addr", err)
 			}
-			return server.Serve(command.Context(), listener, server.Options{DataDir: data, Ready: func() {
+			lifetime := time.Duration(linkDays) * 24 * time.Hour
+			return server.Serve(command.Context(), listener, server.Options{DataDir: data, LinkLifetime: lifetime, Ready: func() {
 				for _, url := range urlsOf(listener.Addr().(*net.TCPAddr)) {
 					_, _ = fmt.Fprintln(command.OutOrStdout(), "kubestep is at", url)
 				}
@@ -33,6 +36,7 @@ func newServe() *cobra.Command {
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "address to listen on; 0.0.0.0:8080 serves a room")
 	command.Flags().StringVar(&data, "data", userDataDir(), "folder for labs and links")
+	command.Flags().Uint16Var(&linkDays, "link-days", 0, "days after which a short link expires; 0 keeps links for ever")
 	return command
 }
 

@@ -78,15 +78,16 @@ func (h *host) live(load func() (*Lab, error)) {
 				return
 			}
 		case <-h.evict:
-			l.saveOrLog()
+			_ = l.savePosition() // a failure is logged
 			return
 		}
 	}
 }
 
 func (l *Lab) serve(run func(*Lab) error) error {
-	before := l.position()
-	if err := run(l); err != nil || l.playing && l.position() == before {
+	before, wasPlaying := l.position(), l.playing
+	// What only reads must not fail with the disk: it is how a lab is rescued from a full one.
+	if err := run(l); err != nil || l.position() == before && (l.playing || !wasPlaying) {
 		return err
 	}
 	return l.savePosition()
@@ -125,13 +126,7 @@ func (l *Lab) turn(unused time.Duration) bool {
 		l.framedAt = time.Now()
 	}
 	if !l.playing || time.Since(l.savedAt) > saveInterval {
-		l.saveOrLog()
+		_ = l.savePosition() // a failure is logged, and the next turn tries again
 	}
 	return !alone || unused < idle
-}
-
-func (l *Lab) saveOrLog() {
-	if err := l.savePosition(); err != nil {
-		slog.Error("saving a lab", "error", err)
-	}
 }

@@ -47,19 +47,18 @@ func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id str
 	id = strings.ToLower(rand.Text()[:idLength])
 	records, bookmark := scenario.Records()
 	kept := storage.Lab{
-		Scenario: scenario.WithEntries(nil), Records: records,
-		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, AllPhases: scenario.AllPhases, Opening: scenario.Digest == ""},
+		Scenario: scenario.WithEntries(nil), Records: records, Fingerprint: fingerprintOf(scenario),
+		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, AllPhases: scenario.AllPhases, Opening: scenario.Digest == "" || scenario.DigestAt != nil},
 	}
 	if !kept.Position.Opening {
 		kept.Scenario.Start = originalStart(scenario.Name)
 	}
-	kept.Scenario.Phase, kept.Scenario.Digest = model.WholeStep, ""
+	kept.Scenario.Phase, kept.Scenario.Digest, kept.Scenario.DigestAt = model.WholeStep, "", nil
 	l, err := restore(id, h.store, kept)
 	if err != nil {
 		return "", err
 	}
-	l.differs = scenario.Digest != "" && scenario.Digest != l.Cluster().Digest()
-	kept.Position = l.position()
+	kept.Position, kept.Fingerprint = l.position(), l.fingerprint()
 	if err := h.store.CreateLab(id, access, kept); err != nil {
 		return "", err
 	}
@@ -121,6 +120,15 @@ func (h *Hub) host(id string, load func() (*Lab, error)) (*host, error) {
 		close(started.done)
 	})
 	return started, nil
+}
+
+// Forget takes a lab that has been deleted out of memory, and sends its viewers away.
+func (h *Hub) Forget(id string) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if host := h.hosts[id]; host != nil {
+		host.leave()
+	}
 }
 
 // keepToBudget sends the longest unused labs out of memory. They come back by replay.

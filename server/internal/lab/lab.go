@@ -14,6 +14,9 @@ import (
 	"github.com/kubestep/kubestep/web"
 )
 
+// ErrMoveNotSaved is the answer to a move through time that a restart would undo.
+var ErrMoveNotSaved = errors.New("the lab has moved, but the server could not save where it stands; its disk may be full")
+
 // Lab is one person's live scenario. Its methods may be called only from within Hub.Do.
 type Lab struct {
 	id       string
@@ -36,13 +39,13 @@ type Lab struct {
 
 func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
 	position := kept.Position
-	history, err := engine.RestoreHistory(kept.Scenario.Setup(), kept.Records, position.Bookmark)
+	history, differs, err := replay(kept)
 	if err != nil {
 		return nil, err
 	}
 	l := &Lab{
 		id: id, store: store, scenario: kept.Scenario, history: history, saved: position,
-		allPhases: position.AllPhases, opening: position.Opening, differs: position.Differs, player: player{speed: position.Speed},
+		allPhases: position.AllPhases, opening: position.Opening, differs: differs || position.Differs, player: player{speed: position.Speed},
 	}
 	if slices.Contains(l.phases(), position.Phase) {
 		l.phase = position.Phase
@@ -68,7 +71,7 @@ func (l *Lab) Freeze() scenarios.Scenario {
 // Command takes a command, which is on disk before this returns.
 func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
-		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs})
+		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
 	})
 	if err == nil {
 		l.moved(model.WholeStep)
@@ -103,8 +106,8 @@ func (l *Lab) savePosition() error {
 		return nil
 	}
 	l.savedAt = time.Now()
-	if err := l.store.SavePosition(l.id, position); err != nil {
-		return errors.Join(errors.New("the lab has moved, but its position is not on disk"), err)
+	if err := l.store.SavePosition(l.id, position, l.fingerprint()); err != nil {
+		return ErrMoveNotSaved // the store has logged why
 	}
 	l.saved = position
 	return nil

@@ -17,6 +17,8 @@ type Access struct {
 	Owner string
 	// Pass is the token of the owner's kubeconfig, once that has been asked for.
 	Pass string
+	// Embedded is set to create the lab of an embedded view, which is not kept for long.
+	Embedded bool
 }
 
 // Position is where a lab stands.
@@ -27,16 +29,23 @@ type Position struct {
 	Speed     float64     `json:"speed,omitempty"`
 	// Opening is set until the lab has moved from where its scenario begins.
 	Opening bool `json:"opening,omitempty"`
-	// Differs is set for a lab made from a link that replayed differently.
+	// Differs is set for a lab that has once replayed differently.
 	Differs bool `json:"differs,omitempty"`
+}
+
+// Fingerprint is the cluster's digest at a moment of the present branch, to tell whether a later engine replays it differently.
+type Fingerprint struct {
+	At     model.Moment
+	Digest string
 }
 
 // Lab is everything that is kept of a lab.
 type Lab struct {
 	// Scenario has the script and the files; the commands that were given are in Records.
-	Scenario scenarios.Scenario
-	Records  []model.Record
-	Position Position
+	Scenario    scenarios.Scenario
+	Records     []model.Record
+	Position    Position
+	Fingerprint Fingerprint
 }
 
 // encode is JSON for plain data that has been decoded or built here, and so encodes.
@@ -57,8 +66,9 @@ func (s *Store) CreateLab(id string, access Access, lab Lab) error {
 		records[i] = encode(record)
 	}
 	return s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec("INSERT INTO labs (id, token, owner, scenario, position, used) VALUES (?, ?, ?, ?, ?, ?)",
-			id, access.Token, access.Owner, scenario, position, time.Now().UnixMicro())
+		_, err := tx.Exec(`INSERT INTO labs (id, token, owner, embedded, title, scenario, position, digest, digest_at, used)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, id, access.Token, access.Owner, access.Embedded, string(encode(lab.Scenario.Title)),
+			scenario, position, lab.Fingerprint.Digest, lab.Fingerprint.At.String(), time.Now().UnixMicro())
 		for i := 0; err == nil && i < len(records); i++ {
 			_, err = tx.Exec(insertRecord, id, lab.Records[i].ID, records[i])
 		}
@@ -68,14 +78,15 @@ func (s *Store) CreateLab(id string, access Access, lab Lab) error {
 
 // LoadLab reads a lab.
 func (s *Store) LoadLab(id string) (lab Lab, err error) {
-	var scenario, position []byte
-	if err := s.readRow("SELECT scenario, position FROM labs WHERE id = ?", id, &scenario, &position); err != nil {
+	var scenario, position, digestAt []byte
+	err = s.readRow("SELECT scenario, position, digest, digest_at FROM labs WHERE id = ?", id, &scenario, &position, &lab.Fingerprint.Digest, &digestAt)
+	if err != nil {
 		return Lab{}, err
 	}
 	if lab.Scenario, err = scenarios.Parse(scenario); err != nil {
 		return Lab{}, err
 	}
-	if err := json.Unmarshal(position, &lab.Position); err != nil {
+	if err := errors.Join(json.Unmarshal(position, &lab.Position), lab.Fingerprint.At.UnmarshalText(digestAt)); err != nil {
 		return Lab{}, err
 	}
 	rows, err := s.db.Query("SELECT record FROM records WHERE lab = ? ORDER BY id", id)
@@ -94,23 +105,23 @@ func (s *Store) LoadLab(id string) (lab Lab, err error) {
 	return lab, rows.Err()
 }
 
-const updatePosition = "UPDATE labs SET position = ?, used = ? WHERE id = ?"
+const updatePosition = "UPDATE labs SET position = ?, digest = ?, digest_at = ?, used = ? WHERE id = ?"
 
 // AddRecord stores a command, with the position just after it.
-func (s *Store) AddRecord(id string, record model.Record, position Position) error {
+func (s *Store) AddRecord(id string, record model.Record, position Position, seen Fingerprint) error {
 	encodedRecord, encodedPosition := encode(record), encode(position)
 	return s.write(func(tx *sql.Tx) error {
 		if _, err := tx.Exec(insertRecord, id, record.ID, encodedRecord); err != nil {
 			return err
 		}
-		_, err := tx.Exec(updatePosition, encodedPosition, time.Now().UnixMicro(), id)
+		_, err := tx.Exec(updatePosition, encodedPosition, seen.Digest, seen.At.String(), time.Now().UnixMicro(), id)
 		return err
 	})
 }
 
 // SavePosition stores where a lab stands.
-func (s *Store) SavePosition(id string, position Position) error {
-	return s.exec(updatePosition, encode(position), time.Now().UnixMicro(), id)
+func (s *Store) SavePosition(id string, position Position, seen Fingerprint) error {
+	return s.exec(updatePosition, encode(position), seen.Digest, seen.At.String(), time.Now().UnixMicro(), id)
 }
 
 // SaveScenario stores a lab's scenario, whose files have changed.

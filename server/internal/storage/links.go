@@ -4,18 +4,26 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"strings"
+	"time"
 )
 
-// SaveLink stores a packed scenario and returns its code. The same scenario always gets the same one.
+// SaveLink stores a packed scenario and returns its code. The same scenario always gets the same one, made anew.
 func (s *Store) SaveLink(packed string) (code string, err error) {
 	const codeLength = 12
 	sum := sha256.Sum256([]byte(packed))
 	code = strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:codeLength])
-	return code, s.exec("INSERT OR IGNORE INTO links (code, packed) VALUES (?, ?)", code, packed)
+	return code, s.exec("INSERT INTO links (code, packed, made) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET made = excluded.made",
+		code, packed, time.Now().UnixMicro())
 }
 
-// LoadLink reads the packed scenario of a code.
-func (s *Store) LoadLink(code string) (packed string, err error) {
-	err = s.readRow("SELECT packed FROM links WHERE code = ?", code, &packed)
-	return packed, err
+// LoadLink reads the packed scenario of a code, and when the link was last made.
+func (s *Store) LoadLink(code string) (packed string, made time.Time, err error) {
+	var micros int64
+	err = s.readRow("SELECT packed, made FROM links WHERE code = ?", code, &packed, &micros)
+	return packed, time.UnixMicro(micros), err
+}
+
+// DeleteLinks deletes the links that were last made before a time.
+func (s *Store) DeleteLinks(before time.Time) error {
+	return s.exec("DELETE FROM links WHERE made < ?", before.UnixMicro())
 }

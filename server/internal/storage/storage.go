@@ -5,12 +5,14 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // migrations[n] takes the database from format version n to n+1. One that has been released never changes.
@@ -34,7 +36,16 @@ var migrations = []string{`
 	CREATE TABLE links (
 		code   TEXT PRIMARY KEY,
 		packed TEXT NOT NULL
-	) STRICT;`,
+	) STRICT;`, `
+	ALTER TABLE labs ADD COLUMN name      TEXT NOT NULL DEFAULT '';
+	ALTER TABLE labs ADD COLUMN title     TEXT NOT NULL DEFAULT 'null';
+	ALTER TABLE labs ADD COLUMN embedded  INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE labs ADD COLUMN digest    TEXT NOT NULL DEFAULT '';
+	ALTER TABLE labs ADD COLUMN digest_at TEXT NOT NULL DEFAULT '0s/0';
+	UPDATE labs SET title = coalesce(CAST(scenario AS TEXT) -> 'title', 'null');
+	ALTER TABLE links ADD COLUMN made INTEGER NOT NULL DEFAULT 0;
+	UPDATE links SET made = unixepoch() * 1000000;
+	CREATE INDEX links_by_age ON links (made)`,
 }
 
 var (
@@ -42,6 +53,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrNotSaved marks a write that did not reach the disk.
 	ErrNotSaved = errors.New("the server could not save this, so nothing was changed")
+	// ErrDiskFull is one reason for that.
+	ErrDiskFull = errors.New("its disk is full, or cannot be written to")
 )
 
 // Store is the database. It is safe for concurrent use.
@@ -110,10 +123,16 @@ func (s *Store) Close() error {
 func (s *Store) write(run func(*sql.Tx) error) error {
 	done := make(chan error, 1)
 	s.writes <- write{run, done}
-	if err := <-done; err != nil {
-		return fmt.Errorf("%w: %w", ErrNotSaved, err)
+	err := <-done
+	if err == nil {
+		return nil
 	}
-	return nil
+	slog.Error("writing to the database", "error", err)
+	// A quota or a limit on the size of files comes as a failed write.
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok && (cause.Code() == codes.SQLITE_FULL || cause.Code() == codes.SQLITE_IOERR_WRITE) {
+		err = ErrDiskFull
+	}
+	return fmt.Errorf("%w: %w", ErrNotSaved, err)
 }
 
 // writeAll is the one writer. It commits everything that is waiting together, so that many labs share one sync to disk.
