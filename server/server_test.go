@@ -83,7 +83,7 @@ func TestALinkThatReplaysDifferentlySaysSo(t *testing.T) {
 	packed, err := scenarios.Pack(scenario)
 	require.NoError(t, err)
 	viewer := serve(t, t.TempDir()).create(`{"link": "/open#` + packed + `"}`).watch()
-	assert.Contains(t, viewer.parts["faults"], "replays the link differently")
+	assert.Contains(t, viewer.parts["replay"], "replays differently")
 }
 
 func TestARestartLosesNothing(t *testing.T) {

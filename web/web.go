@@ -44,6 +44,17 @@ func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) e
 	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
 }
 
+// WriteEmbedded writes the view of a link for another site to frame. With no scenario, it is the page that says why there is none.
+func WriteEmbedded(w io.Writer, language, link string, scenario *scenarios.Scenario) error {
+	render := ui.Lab
+	if scenario == nil {
+		render, scenario = ui.Door, &scenarios.Scenario{}
+	}
+	page := view.NewPage(language, "", *scenario)
+	page.Config.Embed = link
+	return render(page).Render(ui.In(language), w)
+}
+
 // WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", "charts:TARGET,...", the details of a target,
 // the "table:" or "cell:" that a scheduling decision names, or the Pods that match "selector:TEXT" or "selects:TARGET".
 func WritePanel(w io.Writer, language string, state State, panel string) error {

@@ -23,9 +23,19 @@ export class Refusal extends Error {
   readonly problems: Problem[];
 
   constructor(readonly body: RefusalBody) {
-    super(say(body.code ?? "") || body.error);
+    super(say(body.code ?? "", { error: body.error }) || body.error);
     this.problems = body.problems ?? [{ message: this.message }];
   }
+}
+
+/** The headers that a request about the lab needs. */
+export function credentials(): Record<string, string> {
+  return config.token ? { Authorization: `Bearer ${config.token}` } : {};
+}
+
+export function openSocket(route: string, values: Record<string, string>): WebSocket {
+  const query = new URLSearchParams(config.token ? { ...values, token: config.token } : values);
+  return new WebSocket(`${location.origin.replace(/^http/, "ws")}/labs/${config.lab}/${route}?${query}`);
 }
 
 /** Calls the server. Whatever goes wrong, it throws a Refusal. */
@@ -33,7 +43,7 @@ export async function call<Reply>(path: string, init: RequestInit): Promise<Repl
   let response: Response;
   let body: unknown;
   try {
-    response = await fetch(path, { method: "POST", ...init });
+    response = await fetch(path, { method: "POST", headers: credentials(), ...init });
     body = await response.json();
   } catch {
     throw new Refusal({ error: say("unreachable") });

@@ -3,6 +3,9 @@ import { element } from "./dom";
 interface Config {
   /** Empty on the page that opens a lab. */
   lab: string;
+  /** The link that an embedded view shows. Such a view has no cookie, and drives its lab by token. */
+  embed?: string;
+  token?: string;
   language: string;
   words: Record<string, string>;
   files?: Record<string, string>;

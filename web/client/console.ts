@@ -1,4 +1,5 @@
-import { config, say } from "./config";
+import { openSocket } from "./api";
+import { say } from "./config";
 import { create, element } from "./dom";
 import { editOnce, flushFiles, refreshFiles } from "./editor";
 import { CommandLine } from "./line";
@@ -75,8 +76,7 @@ export class Console {
 
   private connect(): void {
     if (this.socket) return;
-    const query = new URLSearchParams({ namespace: this.namespace });
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/labs/${config.lab}/terminal?${query}`);
+    const socket = openSocket("terminal", { namespace: this.namespace });
     this.socket = socket;
     this.sent = new Promise((ready) => {
       socket.addEventListener("open", ready);

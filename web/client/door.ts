@@ -1,13 +1,38 @@
 import { call, type Refusal } from "./api";
 import { config, say } from "./config";
 import { closest, element } from "./dom";
-import { toastError } from "./toast";
+import { toast, toastError } from "./toast";
 
-type Source = { scenario?: string; link?: string; copy?: string; restart?: string };
+type Source = { scenario?: string; link?: string; file?: string; copy?: string; restart?: string };
 
 async function createLab(source: Source): Promise<string> {
   const lab = await call<{ id: string }>("/api/labs", { body: JSON.stringify(source) });
   return `/labs/${lab.id}`;
+}
+
+export async function goToNew(source: Source): Promise<void> {
+  location.assign(await createLab(source));
+}
+
+/** Makes the lab of an embedded view, which stays in this page and is known to nothing else. */
+export async function openEmbedded(): Promise<void> {
+  const body = JSON.stringify({ link: config.embed, embedded: true });
+  try {
+    const { id, token } = await call<{ id: string; token: string }>("/api/labs", { body });
+    Object.assign(config, { lab: id, token });
+  } catch (error) {
+    showFailure(error as Refusal);
+  }
+}
+
+function showFailure(refusal: Refusal): void {
+  if (document.getElementById("door")) {
+    element("door-title").textContent = say("cannotOpen");
+    element("door-problem").textContent = refusal.message;
+    element("door-fresh").hidden = false;
+  } else {
+    toast(refusal.message, true);
+  }
 }
 
 /** The address of a script's lab carries its token, and gives the lab to the first browser that comes. */
@@ -31,9 +56,7 @@ export async function openFromAddress(): Promise<void> {
       location.replace(await createLab({ copy: lab }));
     }
   } catch (error) {
-    element("door-title").textContent = say("cannotOpen");
-    element("door-problem").textContent = (error as Refusal).message;
-    element("door-fresh").hidden = false;
+    showFailure(error as Refusal);
   }
 }
 
@@ -43,6 +66,7 @@ export function startOpeners(): void {
     const button = closest(event, "[data-scenario], #start-over");
     if (!button) return;
     const scenario = button.dataset.scenario;
-    createLab(scenario ? { scenario } : { restart: config.lab }).then((path) => location.assign(path), toastError);
+    if (config.embed) location.reload();
+    else goToNew(scenario ? { scenario } : { restart: config.lab }).catch(toastError);
   });
 }

@@ -1,5 +1,5 @@
 import { config } from "./config";
-import { openFromAddress, startOpeners } from "./door";
+import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
 import { startPanels } from "./panels";
@@ -8,6 +8,7 @@ import { showFrame } from "./screen";
 import { startSelectors } from "./selectors";
 import { startSettings } from "./settings";
 import { startSharing } from "./share";
+import { startShelf } from "./shelf";
 import { connect } from "./socket";
 import { startSqueezing } from "./squeeze";
 import { startTerminal } from "./terminal";
@@ -16,11 +17,12 @@ import { startTraffic } from "./traffic";
 import { startWires } from "./wires";
 
 startOpeners();
+if (config.embed) await openEmbedded();
 if (config.lab === "") {
-  void openFromAddress();
+  if (!config.embed) void openFromAddress();
 } else {
   // The address bar should hold nothing that cannot go on a projector.
-  history.replaceState(null, "", location.pathname);
+  if (!config.embed) history.replaceState(null, "", location.pathname);
   startInput();
   startPanels();
   startScheduling();
@@ -30,6 +32,7 @@ if (config.lab === "") {
   startEditor();
   startTerminal();
   startSharing();
+  startShelf();
   startTips();
   startWires();
   startTraffic();

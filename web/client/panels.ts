@@ -1,3 +1,4 @@
+import { credentials } from "./api";
 import { chartPanel, showChartCursor, startCharts } from "./chart";
 import { showTimers } from "./clock";
 import { config } from "./config";
@@ -53,7 +54,7 @@ class Panel {
 
 export function fetchPanel(name: string): Promise<string | undefined> {
   const query = new URLSearchParams({ name, lang: config.language });
-  return fetch(`/labs/${config.lab}/panel?${query}`)
+  return fetch(`/labs/${config.lab}/panel?${query}`, { headers: credentials() })
     .then((response) => (response.ok ? response.text() : undefined))
     .catch(() => undefined); // the socket reports a lost connection
 }

@@ -1,4 +1,4 @@
-import { Refusal, type RefusalBody } from "./api";
+import { callLab, openSocket, Refusal, type RefusalBody } from "./api";
 import { config, say } from "./config";
 import type { Frame } from "./screen";
 import { hideToast, toast, toastError } from "./toast";
@@ -24,8 +24,7 @@ export function send(message: Message): void {
 
 /** Keeps a connection to the lab. Each new one begins with a full frame, so nothing is missed. */
 export function connect(show: (frame: Frame) => void, retry = firstRetry): void {
-  const address = `${location.origin.replace(/^http/, "ws")}/labs/${config.lab}/live?lang=${config.language}`;
-  const opened = new WebSocket(address);
+  const opened = openSocket("live", { lang: config.language });
   let expected: number | undefined;
   socket = opened;
   opened.onmessage = (event: MessageEvent<string>) => {
@@ -36,9 +35,17 @@ export function connect(show: (frame: Frame) => void, retry = firstRetry): void 
     expected = message.number + 1;
     show(message);
   };
-  opened.onclose = () => {
-    const wait = expected === undefined ? Math.min(2 * retry, longestRetry) : firstRetry;
-    if (wait > firstRetry) toast(say("offline"), true);
-    setTimeout(() => connect(show, wait), wait);
+  opened.onclose = () => reconnectAfter(expected === undefined ? 2 * retry : firstRetry, show);
+}
+
+/** A WebSocket does not tell why it is refused, so a request first asks whether the lab is still there. */
+function reconnectAfter(wanted: number, show: (frame: Frame) => void): void {
+  const wait = Math.min(wanted, longestRetry);
+  if (wait > firstRetry) toast(say("offline"), true);
+  const refused = (refusal: Refusal) => {
+    if (!refusal.body.code?.startsWith("lab-")) reconnectAfter(2 * wait, show);
+    else if (config.embed) location.reload();
+    else toast(refusal.message, true);
   };
+  setTimeout(() => callLab("", { method: "GET" }).then(() => connect(show, wait), refused), wait);
 }

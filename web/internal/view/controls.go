@@ -82,7 +82,6 @@ func describeCommand(w words.Words, command model.Command) string {
 type Faults struct {
 	Active  []ActiveFault
 	CureAll string
-	Warning string
 	Chaos   ChaosSwitch
 }
 
@@ -100,9 +99,6 @@ func (s *Scene) Faults() Faults {
 	faults := Faults{CureAll: asJSON(model.Command{Cure: model.CureAll}), Chaos: s.chaosSwitch()}
 	for _, fault := range s.cluster.ActiveFaults() {
 		faults.Active = append(faults.Active, s.activeFault(fault))
-	}
-	if s.Differs {
-		faults.Warning = s.words.Say("say.differs")
 	}
 	return faults
 }

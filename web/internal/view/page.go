@@ -14,8 +14,14 @@ type Page struct {
 	OtherLanguage string
 	Title         string
 	Try           words.Sentence
-	Scenarios     []ScenarioChoice
+	Topics        []Topic
 	Config        Config
+}
+
+// Topic is a heading of the menu of scenarios.
+type Topic struct {
+	Title     string
+	Scenarios []ScenarioChoice
 }
 
 // ScenarioChoice is an entry of the menu of scenarios.
@@ -29,7 +35,9 @@ type ScenarioChoice struct {
 // Config is what the page's script is told.
 type Config struct {
 	// Lab is empty on the page that opens one.
-	Lab        string            `json:"lab"`
+	Lab string `json:"lab"`
+	// Embed is the path of the link that an embedded view opens, in a lab that its script makes.
+	Embed      string            `json:"embed,omitempty"`
 	Language   string            `json:"language"`
 	Words      map[string]string `json:"words"`
 	Files      map[string]string `json:"files,omitempty"`
@@ -48,10 +56,14 @@ func NewPage(language, lab string, scenario scenarios.Scenario) Page {
 	if language == "zh" {
 		page.HTMLLanguage, page.OtherLanguage = "zh-Hans", "en"
 	}
-	for _, choice := range scenarios.Builtin() {
-		page.Scenarios = append(page.Scenarios, ScenarioChoice{
-			Name: choice.Name, Title: choice.Title.In(language), Try: words.Styled(choice.Try.In(language)), Current: choice.Name == scenario.Name,
-		})
+	for _, topic := range scenarios.Topics() {
+		listed := Topic{Title: w.Say("topic." + topic.Name)}
+		for _, choice := range topic.Scenarios {
+			listed.Scenarios = append(listed.Scenarios, ScenarioChoice{
+				Name: choice.Name, Title: choice.Title.In(language), Try: words.Styled(choice.Try.In(language)), Current: choice.Name == scenario.Name,
+			})
+		}
+		page.Topics = append(page.Topics, listed)
 	}
 	return page
 }

@@ -34,7 +34,7 @@ type State struct {
 	Opening bool
 	// AtRest is set when Step has found nothing more to show.
 	AtRest bool
-	// Differs is set for a link that this engine replays differently.
+	// Differs is set for a lab that this engine replays differently.
 	Differs bool
 	// Namespace is the one that the viewer has chosen to see, or "" for all.
 	Namespace string

@@ -4,7 +4,7 @@ editor.placeholder: "Paste YAML or JSON here, or drop a file in.\nNew has a temp
 editor.new: "New"
 editor.new.empty: "Empty file"
 editor.new.upload: "Open a file…"
-editor.drop: "Drop to open in the editor"
+editor.drop: "Drop to open manifests in the editor, or a scenario in a new lab"
 editor.name: "File name"
 editor.rename: "Rename"
 editor.delete: "Delete file"

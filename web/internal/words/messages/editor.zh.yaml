@@ -4,7 +4,7 @@ editor.placeholder: "在这里粘贴 YAML 或 JSON，也可以把文件拖进来
 editor.new: "新建"
 editor.new.empty: "空白文件"
 editor.new.upload: "打开本地文件…"
-editor.drop: "松开即可在编辑器中打开"
+editor.drop: "松开即可打开：清单进入编辑器，场景成为新的实验"
 editor.name: "文件名"
 editor.rename: "重命名"
 editor.delete: "删除文件"
