@@ -24,12 +24,14 @@ type site struct {
 	stop func()
 }
 
-func serve(t *testing.T, data string) *site {
+func serve(t *testing.T, data string) *site { return serveWith(t, server.Options{DataDir: data}) }
+
+func serveWith(t *testing.T, options server.Options) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(ctx, listener, server.Options{DataDir: data}) }()
+	go func() { stopped <- server.Serve(ctx, listener, options) }()
 	s := &site{t: t, url: "http://" + listener.Addr().String(), stop: sync.OnceFunc(func() {
 		http.DefaultClient.CloseIdleConnections()
 		cancel()
@@ -73,7 +75,7 @@ func (l *lab) try(call, body string) (int, string) {
 	return l.request(http.MethodPost, "/api/labs/"+l.ID+"/"+call, body, "Authorization", "Bearer "+l.Token)
 }
 
-type reply struct{ At, Short, Long string }
+type reply struct{ At, Short, Long, Embed string }
 
 func (l *lab) call(call, body string) (answer reply) {
 	status, text := l.try(call, body)
