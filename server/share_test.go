@@ -137,13 +137,18 @@ func TestWhatTheFirstReleaseSavedOpensWhole(t *testing.T) {
 	saved, err := scenarios.Parse([]byte(read("week-3.kubestep.yaml")))
 	require.NoError(t, err)
 	require.Len(t, saved.Commands, 7)
+	inputs := func(of scenarios.Scenario) string {
+		encoded, err := json.Marshal([]any{of.Title, of.Try, of.Seed, of.Nodes, of.Files, of.Commands, of.Start.Time})
+		require.NoError(t, err)
+		return string(encoded)
+	}
 	for name, body := range map[string]string{
 		"database": source("copy", kept[0].ID), "file": source("file", read("week-3.kubestep.yaml")),
 		"long link": source("link", read("long-link.txt")), "short link": source("link", read("short-link.txt")),
 	} {
 		l := s.create(body)
 		parts := l.watch().parts
-		assert.Empty(t, strings.Count(parts["refused-marks"], "<button"), name)
+		assert.NotContains(t, parts["refused-marks"], "<button", name)
 		assert.Contains(t, parts["faults"], "node-3", name)
 		_, secret := l.kube("/api/v1/namespaces/default/secrets/login")
 		assert.Contains(t, secret, `"word":"c2VzYW1l"`, name)
@@ -152,9 +157,7 @@ func TestWhatTheFirstReleaseSavedOpensWhole(t *testing.T) {
 
 		again, err := scenarios.Parse([]byte(l.saved("")))
 		require.NoError(t, err)
-		assert.Equal(t, saved.Start.Time, again.Start.Time, name)
-		again.Start, again.Digest = saved.Start, saved.Digest // a corrected engine may change these
-		assert.Equal(t, saved, again, name)
+		assert.JSONEq(t, inputs(saved), inputs(again), name)
 	}
 }
 
