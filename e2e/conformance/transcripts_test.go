@@ -36,6 +36,8 @@ type staging struct {
 	// Start is the lab's age when the transcript begins, which sets the phase of periodic work. Boot is added to the lag.
 	Start metav1.Duration `json:"start"`
 	Boot  metav1.Duration `json:"boot"`
+	// First is given before the transcript begins.
+	First []model.Command `json:"first"`
 	// Rewrite changes the manifests, and Instead has commands to give in place of some lines.
 	Rewrite []difference             `json:"rewrite"`
 	Instead map[string]model.Command `json:"instead"`
@@ -91,6 +93,9 @@ func newReplay(t *testing.T, address, kubectl string, staged json.RawMessage) *r
 	}))
 	require.NoError(t, err)
 	r.lab = newLabOf(t, address, scenario)
+	for _, command := range r.First {
+		r.post("/commands", command)
+	}
 	r.pass(r.Start.Duration)
 	r.elapsed = 0
 	r.client = kubernetes.NewForConfigOrDie(r.rest)

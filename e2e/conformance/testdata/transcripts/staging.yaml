@@ -49,6 +49,7 @@ node-down:
   - {real: endpoints.kubernetes.io/last-change-trigger-time}
 tables:
   images: [*plain, {name: postgres, size: 1Mi}, {name: busybox, size: 1Mi, script: sleep 1}, {name: crashing, size: 1Mi, script: exit 1}]
+  first: [{fault: stop, target: component/load-balancer}] # the recorded cluster had no cloud
   rewrite:
   - {real: "name: crashed\n    image: nginx:1.27", here: "name: crashed\n    image: crashing"}
   - {real: "name: unready\n    image: nginx:1.27", here: "name: unready\n    image: nginx:1.27\n    readinessProbe: {tcpSocket: {port: 1}}"}
