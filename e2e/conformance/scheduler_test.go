@@ -137,10 +137,15 @@ func (l *schedulerLog) await(t *testing.T, counts map[string]int) {
 	}
 }
 
+// preempts tells from a failure's message that victims were found. Otherwise it ends in why none were, or in an error.
+func preempts(message string) bool {
+	return strings.HasSuffix(message, ".") && !strings.Contains(message, "preemption: ")
+}
+
 func (l *schedulerLog) attempt(t *testing.T) (a attempt, bound bool) {
 	a = attempt{Feasible: []string{}, Best: []string{}, Scores: map[string]map[string]int{}, Totals: map[string]int{}}
-	// Victims are deleted beside the cycle, so that either may end first. The message tells why preemption failed, if it did.
-	for preempted := false; a.Message == "" || !preempted && !strings.Contains(a.Message, "preemption: "); {
+	// Victims are deleted beside the cycle, so that either may end first.
+	for preempted := false; a.Message == "" || !preempted && preempts(a.Message); {
 		entry := l.next(t)
 		switch node := string(entry.Node); entry.Msg {
 		case "Plugin scored node for pod":
