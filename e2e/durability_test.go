@@ -71,7 +71,7 @@ func (s *scribe) stored(t *testing.T) (names []string) {
 }
 
 func TestAKillInTheMiddleOfWorkLosesNoAcknowledgedCommand(t *testing.T) {
-	const labs, writersEach, writesBeforeKill = 6, 3, 120
+	const labs, writersEach, writesBeforeKill = 6, 3, 5
 	server := start(t)
 	l := visit(t, server.url)
 	l.pick("node-dies")
@@ -80,8 +80,9 @@ func TestAKillInTheMiddleOfWorkLosesNoAcknowledgedCommand(t *testing.T) {
 		scribes = append(scribes, newScribe(t, server))
 	}
 	for round := range 3 {
+		l.post("commands", fmt.Sprintf(`{"fault": "power-off", "target": "node/node-%d"}`, round+1))
 		var working sync.WaitGroup
-		var acknowledged atomic.Int64
+		var busy atomic.Int64
 		for i, s := range scribes {
 			if i%2 == 0 {
 				_, err := s.call(http.MethodPost, "/api/labs/"+s.ID+"/play", `{"speed": 20}`)
@@ -91,15 +92,15 @@ func TestAKillInTheMiddleOfWorkLosesNoAcknowledgedCommand(t *testing.T) {
 				working.Go(func() {
 					var err error
 					for n := 0; err == nil; n++ {
-						err = s.write(fmt.Sprint(round, "-", writer, "-", n))
-						acknowledged.Add(1)
+						if err = s.write(fmt.Sprint(round, "-", writer, "-", n)); err == nil && n == writesBeforeKill {
+							busy.Add(1)
+						}
 					}
 					assert.NotContains(t, err.Error(), "refused with")
 				})
 			}
 		}
-		l.post("commands", fmt.Sprintf(`{"fault": "power-off", "target": "node/node-%d"}`, round+1))
-		require.Eventually(t, func() bool { return acknowledged.Load() >= writesBeforeKill }, time.Minute, time.Millisecond)
+		require.Eventually(t, func() bool { return busy.Load() == labs*writersEach }, time.Minute, time.Millisecond)
 		require.Error(t, server.stop(os.Kill))
 		working.Wait()
 		l.sees("#toast:visible", "The connection is lost")
@@ -110,7 +111,6 @@ func TestAKillInTheMiddleOfWorkLosesNoAcknowledgedCommand(t *testing.T) {
 		l.press("Step")
 		for _, s := range scribes {
 			assert.Subset(t, s.stored(t), s.written)
-			assert.Less(t, round, len(s.written))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -68,11 +69,8 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	}
 	out := bufio.NewWriter(command.OutOrStdout())
 	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == "", assumed: map[string]bool{}}
-	r.recorded = scenario.Digest != ""
+	r.recorded, r.digest, r.digestAt = scenario.Digest != "", scenario.Digest, *cmp.Or(scenario.DigestAt, &scenario.Start)
 	if r.runTo(scenario.Start); r.failure == nil {
-		if r.recorded && scenario.DigestAt == nil && scenario.Digest != cluster.Digest() {
-			command.PrintErrln("Warning: the cluster does not look as it did when this scenario was saved")
-		}
 		r.applyFiles(o.files)
 	}
 	if r.failure == nil {

@@ -25,6 +25,9 @@ type runner struct {
 	narrates bool
 	// recorded is set for a scenario that was saved from a lab. It runs on past a command that no longer applies.
 	recorded bool
+	// digest is the one that the cluster had at digestAt, until it has been compared.
+	digest   string
+	digestAt model.Moment
 	failure  error
 	// assumed holds the guesses that have been warned of.
 	assumed map[string]bool
@@ -33,6 +36,15 @@ type runner struct {
 func (r *runner) fail(err error) { r.failure = errors.Join(r.failure, err) }
 
 func (r *runner) runTo(until model.Moment) {
+	if saved := r.digest; saved != "" && !until.Before(r.digestAt) {
+		r.digest = ""
+		if r.runTo(r.digestAt); r.failure != nil {
+			return
+		}
+		if r.cluster.Digest() != saved {
+			r.command.PrintErrln("Warning: the cluster does not look as it did when this scenario was saved")
+		}
+	}
 	ctx := r.command.Context()
 	for step := r.cluster.Step(until); step != nil && ctx.Err() == nil; step = r.cluster.Step(until) {
 		r.narrate(step)

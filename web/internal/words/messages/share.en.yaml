@@ -17,7 +17,7 @@ share.embed.about: "A live view for slides and course pages."
 share.copy: "Copy"
 share.download: "Download"
 share.preview: "Preview"
-share.noSecrets: "Secrets go along, and so does all that you typed into files and containers. This lab has no Secret."
+share.noSecrets: "This lab has no Secret. Any would go along, as does all that you typed into files and containers."
 share.secrets: "**This lab has Secrets, and they go along.** Whoever gets the link or the file can read them, even those that you have deleted:"
 share.loopback: "**These links work on this computer only.** To serve others, start kubestep with `make run ADDR=0.0.0.0:8080`, and open it by this computer's network address."
 client.share.lasts: "Works on this server, and never expires."
@@ -52,7 +52,7 @@ client.shelf.tooLarge: "The file is too large to be a scenario."
 
 # A history that does not come out as it was recorded.
 replay.title: "This lab replays differently"
-replay.differs: "It was saved by a kubestep that simulated something another way. Every command is still here, but the cluster may not look as it did."
+replay.differs: "kubestep has been corrected since it was saved, or its file was edited. Every command is still here, but the cluster may not look as it did."
 replay.refused:
   one: "One command no longer applies."
   other: "{count} commands no longer apply."
