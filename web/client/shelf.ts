@@ -78,8 +78,8 @@ function attempt(act: () => Promise<void>): void {
 function describe(event: Event): void {
   const choice = closest(event, "[data-scenario]");
   if (!choice) return;
-  const about = choice.getAttribute("aria-description") ?? "";
-  element("scenario-about").replaceChildren(create("strong", choice.textContent), about);
+  const about = element(`about-${choice.dataset.scenario}`).cloneNode(true);
+  element("scenario-about").replaceChildren(create("strong", choice.textContent), ...about.childNodes);
 }
 
 async function list(): Promise<void> {
