@@ -2,7 +2,9 @@ package engine_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -36,12 +38,28 @@ func BenchmarkHourOfThirtyProbedPods(b *testing.B) {
 	runCluster(b, 3, web(30, "", bothProbes), model.Hour)
 }
 
+// BenchmarkSeekWithinAnHour has 30 Pods with probes and traffic. It reports the slowest seek, and what the history holds.
 func BenchmarkSeekWithinAnHour(b *testing.B) {
-	s := running(b, web(30, "", bothProbes))
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / 1e6
+	}
+	running(b, web(1, "", "")) // what all clusters share is loaded by the first
+	before := heap()
+	s := running(b, web(30, "", bothProbes), serviceOfWeb(port80))
+	s.send(model.Traffic{Rate: 1000})
 	s.run(model.Hour)
-	to := model.Time(0)
+	held := heap() - before
+	var to model.Time
+	var slowest time.Duration
 	for b.Loop() {
 		to = (to + 1237*second) % model.Hour
+		began := time.Now()
 		s.Seek(model.EndOf(to))
+		slowest = max(slowest, time.Since(began))
 	}
+	b.ReportMetric(slowest.Seconds()*1000, "slowest-ms")
+	b.ReportMetric(held, "history-MB")
 }

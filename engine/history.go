@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -21,6 +20,10 @@ type History struct {
 	// branch holds the IDs of the records from the root to the tip, and entries their entries.
 	branch  []int
 	entries []model.Entry
+	// number is the branch's. previews are other runs, kept for as long as someone compares.
+	number   int
+	others   []model.Branch
+	previews []*History
 
 	// steps are the kept steps of the branch, as far as it has been run.
 	steps       []*model.Step
@@ -49,15 +52,14 @@ func RestoreHistory(setup model.Setup, records []model.Record, bookmark model.Bo
 			return nil, fmt.Errorf("record %d of the history is out of order", i+1)
 		}
 	}
-	if bookmark.Tip < 0 || bookmark.Tip > len(records) {
-		return nil, fmt.Errorf("the history has no record %d", bookmark.Tip)
+	for _, branch := range append(slices.Clip(bookmark.Others), model.Branch{Tip: bookmark.Tip}) {
+		if branch.Tip < 0 || branch.Tip > len(records) {
+			return nil, fmt.Errorf("the history has no record %d", branch.Tip)
+		}
 	}
 	h := &History{records: slices.Clone(records), checkpoints: []*Cluster{start}, end: bookmark.End, version: bookmark.Version}
-	for id := bookmark.Tip; id > 0; id = records[id-1].Parent {
-		h.branch, h.entries = append(h.branch, id), append(h.entries, records[id-1].Entry)
-	}
-	slices.Reverse(h.branch)
-	slices.Reverse(h.entries)
+	h.number, h.others = max(bookmark.Branch, 1), bookmark.Others
+	h.follow(h.Path(bookmark.Tip))
 	h.resume(start)
 	h.Seek(bookmark.At)
 	return h, nil
@@ -77,11 +79,7 @@ func (h *History) Furthest() *Cluster {
 
 // Bookmark is where the history stands.
 func (h *History) Bookmark() model.Bookmark {
-	bookmark := model.Bookmark{At: h.present.Now(), End: h.end, Version: h.version}
-	if len(h.branch) > 0 {
-		bookmark.Tip = h.branch[len(h.branch)-1]
-	}
-	return bookmark
+	return model.Bookmark{Tip: h.tip(), At: h.present.Now(), End: h.end, Version: h.version, Branch: h.number, Others: h.others}
 }
 
 // Entries lists the commands of the present branch: those that are done, and those that lie ahead.
@@ -95,6 +93,9 @@ func (h *History) Steps() []*model.Step {
 	return slices.Clip(h.steps[:kept])
 }
 
+// Reached lists the kept steps as far as the branch has been run, those after the present too.
+func (h *History) Reached() []*model.Step { return slices.Clip(h.steps) }
+
 // LastMajor is the latest major step that ended before the given moment or at it, or nil.
 func (h *History) LastMajor(by model.Moment) *model.Step {
 	for _, step := range slices.Backward(h.Steps()) {
@@ -103,16 +104,6 @@ func (h *History) LastMajor(by model.Moment) *model.Step {
 		}
 	}
 	return nil
-}
-
-// Why follows the main causes from a step back to their origin, and lists them nearest first.
-func (h *History) Why(step *model.Step) []*model.Step {
-	var chain []*model.Step
-	for len(step.Causes) > 0 {
-		step = h.steps[step.Causes[0]-1]
-		chain = append(chain, step)
-	}
-	return chain
 }
 
 // Step takes the next step as Cluster.Step does.
@@ -162,56 +153,20 @@ func (h *History) Apply(command model.Command, save func(model.Record, model.Boo
 	if h.version > c.Version() {
 		record.Entry.VersionFloor = h.version + 1
 	}
+	number, others := h.branchesAfterCommand()
 	w, step, outcome, err := c.attempt(record.Entry, false)
 	if err == nil && save != nil {
-		err = save(record, model.Bookmark{Tip: record.ID, At: step.At, End: step.At, Version: h.version})
+		err = save(record, model.Bookmark{Tip: record.ID, At: step.At, End: step.At, Version: h.version, Branch: number, Others: others})
 	}
 	if err != nil {
 		return model.Outcome{}, err
 	}
 	h.abandonFuture()
+	h.number, h.others = number, others
 	h.records, h.branch, h.entries = append(h.records, record), append(h.branch, record.ID), append(h.entries, record.Entry)
 	c.world, c.entries, c.entered = w, h.entries, c.entered+1
 	h.note(step)
 	return outcome, nil
-}
-
-// Ahead finds the next major step without taking it. Failing that it returns the last of the minor ones
-// that are about to happen, or nil if all is at rest.
-func (h *History) Ahead() *model.Step {
-	const settling, budget = 2 * model.Second, 200_000
-	scout := h.present.copy()
-	soon, horizon := scout.Now().Time+settling, scout.horizon()+settling
-	var found *model.Step
-	for range budget {
-		task := scout.world.Next()
-		switch step := scout.Step(model.EndOf(horizon)); {
-		case step == nil:
-			return found
-		case step.Weight == model.Major:
-			return step
-		case step.Weight == model.Minor && step.At.Time <= soon:
-			found, soon, horizon = step, step.At.Time+settling, scout.horizon()+settling
-		case step.Actor.Name == model.Process:
-			// A script may go quietly from one sleep to the next, and end after that.
-			horizon = max(horizon, machine.NextProgress(scout.world, task.Work)+settling)
-		}
-	}
-	return found
-}
-
-// horizon is when everything that is now on the agenda has had its turn. What is still quiet by then stays so.
-func (c *Cluster) horizon() model.Time {
-	latest := c.Now().Time
-	for task := range c.world.Agenda() {
-		latest = task.Due
-	}
-	for _, ahead := range [][]model.Entry{c.script[c.scripted:], c.entries[c.entered:]} {
-		if len(ahead) > 0 {
-			latest = max(latest, ahead[0].At.Time)
-		}
-	}
-	return latest + c.autoscalingLag()
 }
 
 func (h *History) resume(checkpoint *Cluster) {

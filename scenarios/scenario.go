@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -40,6 +41,10 @@ type Scenario struct {
 	Images   []model.Image     `json:"images,omitempty"`
 	Files    map[string]string `json:"files,omitempty"`
 	Commands []model.Entry     `json:"commands,omitempty"`
+
+	// Breakpoints pause the clock, and with Follow, Step stops only at the steps that this picks.
+	Breakpoints []model.Breakpoint `json:"breakpoints,omitempty"`
+	Follow      model.Breakpoint   `json:"follow,omitzero"`
 
 	// Start is the moment at which the scenario opens. Without it, that is before the first step.
 	Start model.Moment `json:"start,omitzero"`
@@ -78,7 +83,19 @@ func Parse(data []byte) (Scenario, error) {
 	if err := decoder.Decode(&scenario); err != nil {
 		return Scenario{}, fmt.Errorf("the scenario is not valid: %w", err)
 	}
-	return scenario, scenario.resolveFiles()
+	return scenario, errors.Join(scenario.checkBreakpoints(), scenario.resolveFiles())
+}
+
+func (s *Scenario) checkBreakpoints() error {
+	for i, breakpoint := range s.Breakpoints {
+		if _, err := engine.Matcher(breakpoint); err != nil {
+			return fmt.Errorf("breakpoint %d: %w", i+1, err)
+		}
+	}
+	if _, err := engine.Matcher(s.Follow); err != nil && s.Follow != (model.Breakpoint{}) {
+		return fmt.Errorf("follow: %w", err)
+	}
+	return nil
 }
 
 // scenarioJSON is stricter than the reading of manifests: it repairs nothing, and refuses repeated keys.

@@ -27,7 +27,11 @@ type message struct {
 	Speed   *float64       `json:"speed"`
 	Command *model.Command `json:"command"`
 	// Namespace is the one to show, or "" for all.
-	Namespace string `json:"namespace"`
+	Namespace  string           `json:"namespace"`
+	Breakpoint model.Breakpoint `json:"breakpoint"`
+	Branch     int              `json:"branch"`
+	// Records are the IDs of the commands to repeat.
+	Records []int `json:"records"`
 }
 
 // accept refuses other origins. It has answered by the time that it returns nil.
@@ -104,6 +108,17 @@ func (m message) act(l *lab.Lab) (err error) {
 		l.StopAtAllPhases(m.Do == "all-phases")
 	case m.Do == "namespace":
 		l.ShowNamespace(m.Namespace)
+	case m.Do == "break", m.Do == "unbreak":
+		err = l.SetBreakpoint(m.Breakpoint, m.Do == "break")
+	case m.Do == "follow":
+		err = l.Follow(m.Breakpoint)
+	case m.Do == "branch":
+		l.Pause()
+		if err = l.Switch(m.Branch); err == nil && m.To != nil {
+			l.Seek(*m.To)
+		}
+	case m.Do == "repeat":
+		err = l.Repeat(m.Records)
 	case m.Do == "skip" && m.To == nil:
 		l.Skip(0)
 	case m.Do == "skip":
@@ -120,7 +135,7 @@ func (m message) act(l *lab.Lab) (err error) {
 	case m.Do == "speed", m.Do == "command":
 		err = fmt.Errorf("the message %[1]q needs the field %[1]q", m.Do)
 	default:
-		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace or command`, m.Do)
+		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace, break, unbreak, follow, branch, repeat or command`, m.Do)
 	}
 	return err
 }

@@ -48,6 +48,8 @@ func (s *Screen) Update(state State) (changed []Part, motion any) {
 	}
 	add(show, "controls", scene.Controls(), ui.Controls)
 	add(show, "marks", scene.Marks(), ui.Marks)
+	add(show, "turns", scene.Turns(), ui.Turns)
+	add(show, "debugger", scene.Debugger(), ui.Debugger)
 	add(show, "say", scene.Narration(), ui.Narration)
 	add(show, "controllers", scene.Controllers(), ui.Controllers)
 	add(show, "namespaces", scene.Namespaces(), ui.Namespaces)

@@ -58,7 +58,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		`{"spec": {"template": {"spec": {"containers": [{"name": "nginx", "image": "` + hostile + `"}]}}}}`)})
 	state.History.Seek(model.EndOf(2 * model.Minute))
 	parts, _ := screen.Update(state)
-	html := panel(t, state, "deployment/web") + panel(t, state, "events") + panel(t, state, "all-steps")
+	html := panel(t, state, "deployment/web") + panel(t, state, "events") + panel(t, state, "steps:minor=on")
 	for _, part := range parts {
 		html += part.HTML
 	}

@@ -2,15 +2,11 @@
 package web
 
 import (
-	"fmt"
 	"io"
 	"net/http"
-	"strings"
 
-	"github.com/a-h/templ"
 	"golang.org/x/text/language"
 
-	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/web/internal/assets"
@@ -53,43 +49,6 @@ func WriteEmbedded(w io.Writer, language, link string, scenario *scenarios.Scena
 	page := view.NewPage(language, "", *scenario)
 	page.Config.Embed = link
 	return render(page).Render(ui.In(language), w)
-}
-
-// WritePanel writes what the page asks for on demand: "steps", "all-steps", "events", "charts:TARGET,...", the details of a target,
-// the "table:" or "cell:" that a scheduling decision names, or the Pods that match "selector:TEXT" or "selects:TARGET".
-func WritePanel(w io.Writer, language string, state State, panel string) error {
-	scene := view.NewScene(language, state)
-	var component templ.Component
-	switch panel {
-	case "steps", "all-steps":
-		component = ui.Steps(scene.Steps(panel == "all-steps"))
-	case "events":
-		component = ui.Events(scene.Events(""))
-	default:
-		if id, found := strings.CutPrefix(panel, "table:"); found {
-			component = ui.WholeTable(scene.WholeTable(id))
-			break
-		} else if cell, found := strings.CutPrefix(panel, "cell:"); found {
-			component = ui.Working(scene.Working(cell))
-			break
-		} else if text, found := strings.CutPrefix(panel, "selector:"); found {
-			component = ui.Finder(scene.Finder(text))
-			break
-		} else if target, found := strings.CutPrefix(panel, "selects:"); found {
-			component = ui.Matches(scene.Selected(target))
-			break
-		}
-		if chosen, found := strings.CutPrefix(panel, "charts:"); found {
-			component = ui.Chart(scene.Charts(strings.Split(chosen, ",")))
-			break
-		}
-		ref, err := engine.ParseTarget(panel)
-		if err != nil {
-			return fmt.Errorf("there is no such panel: %w", err)
-		}
-		component = ui.Details(scene.Details(ref))
-	}
-	return component.Render(ui.In(language), w)
 }
 
 // Explain puts scheduling decisions into plain text: each one's table and, where nothing fits, the obstacles and remedies.

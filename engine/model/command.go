@@ -93,6 +93,9 @@ type Bookmark struct {
 	End Moment `json:"end"`
 	// Version is the highest resource version that any branch has used.
 	Version uint64 `json:"version"`
+	// Branch is the number of the present branch, and Others are the rest.
+	Branch int      `json:"branch,omitempty"`
+	Others []Branch `json:"others,omitempty"`
 }
 
 // Outcome is what an accepted command has to say.

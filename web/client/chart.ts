@@ -8,18 +8,16 @@ const chosen = new Map<string, string>();
 let pointed: number | undefined;
 
 export function startCharts(reload: () => void): void {
-  const dock = element("dock-panel");
   const size = element("chart-size");
   size.addEventListener("click", () => {
     size.ariaPressed = String(size.ariaPressed === "false");
   });
-  dock.addEventListener("pointermove", (event) => point(shareAt(event)));
-  dock.addEventListener("pointerleave", () => point(undefined));
-  dock.addEventListener("click", (event) => {
-    const share = shareAt(event);
-    if (share !== undefined && !closest(event, "button")) send({ do: "seek", to: `${timeAt(share)}ms` });
-  });
-  dock.addEventListener("change", (event) => {
+  for (const holder of [element("dock-panel"), element("comparison")]) {
+    holder.addEventListener("pointermove", (event) => point(shareAt(event)));
+    holder.addEventListener("pointerleave", () => point(undefined));
+    holder.addEventListener("click", goToPoint);
+  }
+  document.addEventListener("change", (event) => {
     const choice = closest<HTMLSelectElement>(event, "[data-chart]");
     if (!choice) return;
     chosen.set(choice.dataset.chart ?? "", choice.value);
@@ -27,8 +25,21 @@ export function startCharts(reload: () => void): void {
   });
 }
 
-export function chartPanel(): string {
-  return `charts:${[...chosen.values()].join(",")}`;
+/** In a comparison each pane is a branch, to which a click leads too. */
+function goToPoint(event: MouseEvent): void {
+  const share = shareAt(event);
+  if (share === undefined) return;
+  const mark = closest(event, "[data-seek]")?.dataset.seek;
+  const to = mark ?? `${timeAt(share)}ms`;
+  const pane = all(".chart-pane").findIndex((shown) => shown.contains(event.target as Node));
+  const branch = all("#comparison [data-branch]")[pane]?.dataset.branch;
+  event.stopPropagation();
+  send(branch ? { do: "branch", branch: Number(branch), to } : { do: "seek", to });
+  closest<HTMLDialogElement>(event, "dialog")?.close();
+}
+
+export function chartPanel(name: string): string {
+  return `${name}:${[...chosen.values()].join(",")}`;
 }
 
 /** Reads every trace at the pointer, or without one at the present. */

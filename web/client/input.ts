@@ -1,5 +1,5 @@
 import { closest, element } from "./dom";
-import { runInTerminal, select } from "./panels";
+import { compare, runInTerminal, select } from "./panels";
 import { send } from "./socket";
 
 const buttonsByKey: Record<string, string> = { ArrowRight: "forward", ArrowLeft: "back", " ": "play", s: "skip" };
@@ -12,19 +12,19 @@ export function startInput(): void {
     const speed = closest<HTMLSelectElement>(event, "#speed");
     if (speed) send({ do: "speed", speed: Number(speed.value) });
   });
-  const scrubber = element<HTMLInputElement>("scrubber");
-  scrubber.addEventListener("input", () => send({ do: "seek", to: `${scrubber.value}ms` }));
 }
 
 function onClick(event: MouseEvent): void {
   const control = closest(
     event,
-    "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close], [data-run]",
+    "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close], [data-run], [data-send], [data-compare]",
   );
   const data = control?.dataset;
   if (!data) return;
   if (data.do) send({ do: data.do });
   else if (data.command) send({ do: "command", command: JSON.parse(data.command) });
+  else if (data.send) send(JSON.parse(data.send));
+  else if (data.compare) compare(data.compare);
   else if (data.run) runInTerminal(data.run);
   else if (data.seek) send({ do: "seek", to: data.seek });
   else if (data.due) send({ do: "skip", to: `${data.due}ms` });

@@ -1,10 +1,12 @@
 import { config } from "./config";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
+import { startDebugger } from "./debugger";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
 import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
+import { startScrubber } from "./scrubber";
 import { startSelectors } from "./selectors";
 import { startSettings } from "./settings";
 import { startSharing } from "./share";
@@ -35,6 +37,8 @@ if (config.lab === "") {
   startShelf();
   startTips();
   startWires();
+  startDebugger();
+  startScrubber();
   startTraffic();
   connect(showFrame);
 }

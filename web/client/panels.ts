@@ -2,7 +2,7 @@ import { credentials } from "./api";
 import { chartPanel, showChartCursor, startCharts } from "./chart";
 import { showTimers } from "./clock";
 import { config } from "./config";
-import { all, element, parse } from "./dom";
+import { all, closest, element, parse } from "./dom";
 import { markMatches } from "./matches";
 import { morphChildren } from "./morph";
 import { runCommand, showTerminal } from "./terminal";
@@ -20,7 +20,10 @@ class Panel {
 
   show(name: string): void {
     this.name = name;
-    if (name === "") element(this.id).hidden = true;
+    if (name === "") {
+      element(this.id).hidden = true;
+      element(this.id).replaceChildren();
+    }
     markMatches();
     void this.refresh();
   }
@@ -62,6 +65,8 @@ export function fetchPanel(name: string): Promise<string | undefined> {
 const details = new Panel("details");
 const dock = new Panel("dock-panel");
 const pointed = new Panel("pointed");
+const comparison = new Panel("comparison");
+let compared = "";
 let tab = "";
 let legendAskedFor = false;
 
@@ -72,19 +77,34 @@ export function startPanels(): void {
   element("legend").addEventListener("click", () => {
     legendAskedFor = true;
   });
-  element("minor").addEventListener("change", () => openTab(tab));
-  startCharts(() => openTab(tab));
+  document.addEventListener("input", (event) => {
+    const filter = closest<HTMLFormElement>(event, "#step-filter");
+    if (!filter) return;
+    const query = new URLSearchParams();
+    for (const [name, value] of new FormData(filter)) query.set(name, String(value));
+    dock.show(`steps:${query}`);
+  });
+  element("compare-dialog").addEventListener("close", () => comparison.show(""));
+  startCharts(() => (comparison.name === "" ? openTab(tab) : compare(compared)));
+}
+
+/** Sets the present branch beside another. */
+export function compare(panel: string): void {
+  // The page has room for one chart.
+  if (tab === "charts") openTab("");
+  compared = panel;
+  comparison.show(chartPanel(panel));
+  element<HTMLDialogElement>("compare-dialog").showModal();
 }
 
 function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
-  element("minor-choice").hidden = tab !== "steps";
   element("chart-size").hidden = tab !== "charts";
   showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
-  else if (tab === "charts") dock.show(chartPanel());
-  else dock.show(tab === "steps" && element<HTMLInputElement>("minor").checked ? "all-steps" : tab);
+  else if (tab === "charts") dock.show(chartPanel("charts"));
+  else dock.show(tab);
 }
 
 export function runInTerminal(line: string): void {

@@ -5,6 +5,7 @@ import { morph } from "./morph";
 import { refreshPanels } from "./panels";
 import { refreshWorking } from "./scheduling";
 import { squeezePods } from "./squeeze";
+import { scrubOn } from "./scrubber";
 import { echoCommand } from "./terminal";
 import { refreshTip } from "./tips";
 import { drawTraffic } from "./traffic";
@@ -36,5 +37,6 @@ export function showFrame(frame: Frame): void {
   refreshPanels();
   refreshWorking();
   refreshTip();
+  scrubOn();
   document.body.dataset.frame = String(frame.number);
 }

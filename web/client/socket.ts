@@ -8,6 +8,8 @@ export type Message =
   | { do: "seek" | "skip"; to: string }
   | { do: "speed"; speed: number }
   | { do: "namespace"; namespace: string }
+  | { do: "break"; breakpoint: Record<string, string> }
+  | { do: "branch"; branch: number; to: string }
   | { do: "command"; command: unknown };
 
 const firstRetry = 200;

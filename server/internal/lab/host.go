@@ -3,6 +3,7 @@ package lab
 import (
 	"errors"
 	"log/slog"
+	"reflect"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -87,7 +88,7 @@ func (h *host) live(load func() (*Lab, error)) {
 func (l *Lab) serve(run func(*Lab) error) error {
 	before, wasPlaying := l.position(), l.playing
 	// What only reads must not fail with the disk: it is how a lab is rescued from a full one.
-	if err := run(l); err != nil || l.position() == before && (l.playing || !wasPlaying) {
+	if err := run(l); err != nil || reflect.DeepEqual(l.position(), before) && (l.playing || !wasPlaying) {
 		return err
 	}
 	return l.savePosition()

@@ -4,6 +4,7 @@ package lab
 import (
 	"errors"
 	"io"
+	"reflect"
 	"slices"
 	"time"
 
@@ -30,6 +31,7 @@ type Lab struct {
 	atRest    bool
 	differs   bool
 	player
+	debugger
 
 	audience
 	feed
@@ -46,6 +48,9 @@ func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
 	l := &Lab{
 		id: id, store: store, scenario: kept.Scenario, history: history, saved: position,
 		allPhases: position.AllPhases, opening: position.Opening, differs: differs || position.Differs, player: player{speed: position.Speed},
+	}
+	if l.debugger, err = debuggerOf(l.scenario); err != nil {
+		return nil, err
 	}
 	if slices.Contains(l.phases(), position.Phase) {
 		l.phase = position.Phase
@@ -71,7 +76,7 @@ func (l *Lab) Freeze() scenarios.Scenario {
 // Command takes a command, which is on disk before this returns.
 func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
-		return l.store.AddRecord(l.id, record, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
+		return l.store.AddRecords(l.id, []model.Record{record}, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
 	})
 	if err == nil {
 		l.moved(model.WholeStep)
@@ -90,6 +95,7 @@ func (l *Lab) state() web.State {
 	return web.State{
 		History: l.history, Script: l.scenario.Commands, Phase: l.phase, AllPhases: l.allPhases, Playing: l.playing, Speed: l.speed,
 		Opening: l.opening, AtRest: l.atRest, Differs: l.differs, Namespace: l.namespace,
+		Breakpoints: l.scenario.Breakpoints, Follow: l.scenario.Follow, Hit: l.hit, HitBy: l.hitBy,
 	}
 }
 
@@ -102,7 +108,7 @@ func (l *Lab) position() storage.Position {
 // savePosition stores where the lab stands, if that has changed.
 func (l *Lab) savePosition() error {
 	position := l.position()
-	if position == l.saved {
+	if reflect.DeepEqual(position, l.saved) {
 		return nil
 	}
 	l.savedAt = time.Now()

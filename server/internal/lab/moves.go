@@ -32,7 +32,7 @@ func (l *Lab) StopAtAllPhases(all bool) {
 // moved notes that the present is another, and how much of its step is shown.
 func (l *Lab) moved(phase model.Phase) {
 	l.phase, l.opening, l.atRest = phase, false, false
-	l.journey, l.stale = nil, true
+	l.journey, l.hit, l.hitBy, l.stale = nil, nil, nil, true
 }
 
 // Seek goes to a moment.
@@ -47,11 +47,27 @@ func (l *Lab) Step() {
 	if l.revealPhase() {
 		return
 	}
-	next := l.history.Ahead()
-	if next != nil {
-		l.arriveAt(next)
+	next := l.nextStop()
+	if next == nil || l.arriveAt(next) {
+		l.atRest, l.hit, l.hitBy, l.stale = next == nil || next.Weight != model.Major, nil, nil, true
 	}
-	l.atRest, l.stale = next == nil || next.Weight != model.Major, true
+}
+
+func (l *Lab) nextStop() *model.Step {
+	if l.followed != nil {
+		return l.history.AheadOf(l.followed)
+	}
+	return l.history.Ahead()
+}
+
+// lastStop is the latest step by a moment that Step stops at, or nil.
+func (l *Lab) lastStop(by model.Moment) *model.Step {
+	for _, step := range slices.Backward(l.history.Steps()) {
+		if step.Weight == model.Major && !by.Before(step.At) && (l.followed == nil || l.followed(step)) {
+			return step
+		}
+	}
+	return nil
 }
 
 func (l *Lab) revealPhase() bool {
@@ -63,9 +79,13 @@ func (l *Lab) revealPhase() bool {
 	return true
 }
 
-func (l *Lab) arriveAt(step *model.Step) {
-	l.history.Seek(step.At)
-	l.moved(l.stopsIn(step)[0])
+// arriveAt reports whether it has come to the step with no breakpoint met.
+func (l *Lab) arriveAt(step *model.Step) bool {
+	arrived := l.proceed(step.At)
+	if arrived {
+		l.phase = l.stopsIn(step)[0]
+	}
+	return arrived
 }
 
 // Back undoes a Step. From a command it goes to just before it, however long ago the step before that was.
@@ -76,14 +96,14 @@ func (l *Lab) Back() {
 		return
 	}
 	now := l.Cluster().Now()
-	target := l.history.LastMajor(now)
-	if target != nil && !l.atRest && now.Time-target.At.Time < model.Second {
+	target := l.lastStop(now)
+	if target != nil && !l.atRest && (l.hitBy == nil || l.hitBy.Weight == model.Major) && now.Time-target.At.Time < model.Second {
 		before := model.Moment{Time: target.At.Time, Steps: target.At.Steps - 1}
 		if target.Command != nil {
 			l.Seek(before)
 			return
 		}
-		target = l.history.LastMajor(before)
+		target = l.lastStop(before)
 	}
 	if target == nil {
 		l.Seek(model.Moment{})
@@ -98,20 +118,22 @@ func (l *Lab) Skip(due model.Time) {
 	if due <= l.Cluster().Now().Time {
 		due = l.reachLongWait()
 	}
-	if due == 0 {
+	if due != 0 {
+		due = l.settle(due)
+	}
+	if due == 0 || !l.proceed(model.Moment{Time: due}) {
 		return
 	}
-	due = l.settle(due)
-	l.Seek(model.Moment{Time: due})
 	if next := l.history.Ahead(); next != nil && next.At.Time-due <= model.Second {
 		l.arriveAt(next)
 	} else {
-		l.Seek(model.EndOf(due))
+		l.proceed(model.EndOf(due))
 	}
 	l.holdForReading()
 }
 
 // settle lets a second of a wait pass, in which a kubelet may still move its countdown, and returns when the wait then ends.
+// It returns 0 at a breakpoint.
 func (l *Lab) settle(due model.Time) model.Time {
 	endsThen := func(wait model.Wait) bool { return wait.Due == due }
 	before, soon := l.Cluster().Waits(), l.Cluster().Now().Time+model.Second
@@ -119,7 +141,9 @@ func (l *Lab) settle(due model.Time) model.Time {
 	if at < 0 || due <= soon {
 		return due
 	}
-	l.Seek(model.EndOf(soon))
+	if !l.proceed(model.EndOf(soon)) {
+		return 0
+	}
 	if after := l.Cluster().Waits(); !slices.ContainsFunc(after, endsThen) {
 		for _, wait := range after {
 			if wait.Subject == before[at].Subject && wait.For == before[at].For {
@@ -146,7 +170,9 @@ func (l *Lab) reachLongWait() model.Time {
 		}
 		switch {
 		case taken < mostSteps && next.At.Time-l.Cluster().Now().Time <= closeBy:
-			l.Seek(next.At)
+			if !l.proceed(next.At) {
+				return 0
+			}
 		// A rollout's deadline is what the cluster waits for only when nothing else comes before it.
 		case wait.Due == 0 || wait.For == "deadline":
 			l.arriveAt(next)

@@ -44,6 +44,7 @@ func (l *Lab) SetSpeed(speed float64) error {
 
 // Play lets the clock run.
 func (l *Lab) Play() {
+	l.hit, l.hitBy = nil, nil
 	l.playing, l.playedAt, l.holdUntil, l.stale = true, time.Now(), time.Time{}, true
 }
 
@@ -58,8 +59,8 @@ func (l *Lab) playSlice() {
 	elapsed := min(now.Sub(l.playedAt), time.Second)
 	l.playedAt = now
 	if l.speed > 0 {
-		l.run(l.endOfSlice(elapsed, l.speed))
 		l.moved(model.WholeStep)
+		l.run(l.endOfSlice(elapsed, l.speed))
 	} else if !now.Before(l.holdUntil) {
 		l.tellStory(elapsed)
 	}
@@ -79,7 +80,7 @@ func (l *Lab) run(until model.Moment) (eventful bool) {
 	l.stale = true
 	for range stepsPerSlice {
 		step := l.history.Step(until)
-		if step == nil {
+		if step == nil || l.stopsFor(step) {
 			break
 		}
 		eventful = eventful || step.Weight != model.Routine

@@ -107,12 +107,17 @@ func (s *Store) LoadLab(id string) (lab Lab, err error) {
 
 const updatePosition = "UPDATE labs SET position = ?, digest = ?, digest_at = ?, used = ? WHERE id = ?"
 
-// AddRecord stores a command, with the position just after it.
-func (s *Store) AddRecord(id string, record model.Record, position Position, seen Fingerprint) error {
-	encodedRecord, encodedPosition := encode(record), encode(position)
+// AddRecords stores commands, all or none, with the position that they give.
+func (s *Store) AddRecords(id string, records []model.Record, position Position, seen Fingerprint) error {
+	encodedPosition, encoded := encode(position), make([][]byte, len(records))
+	for i, record := range records {
+		encoded[i] = encode(record)
+	}
 	return s.write(func(tx *sql.Tx) error {
-		if _, err := tx.Exec(insertRecord, id, record.ID, encodedRecord); err != nil {
-			return err
+		for i, record := range records {
+			if _, err := tx.Exec(insertRecord, id, record.ID, encoded[i]); err != nil {
+				return err
+			}
 		}
 		_, err := tx.Exec(updatePosition, encodedPosition, seen.Digest, seen.At.String(), time.Now().UnixMicro(), id)
 		return err

@@ -68,7 +68,7 @@ func TestAFullDatabaseRefusesAndKeepsWhatItHas(t *testing.T) {
 	saved := -1
 	for ; err == nil && saved < 100; saved++ {
 		record := model.Record{ID: saved + 2, Entry: model.Entry{Command: model.Command{Target: strings.Repeat("x", 10_000)}}}
-		err = store.AddRecord("a", record, Position{Bookmark: model.Bookmark{Tip: record.ID}}, Fingerprint{})
+		err = store.AddRecords("a", []model.Record{record}, Position{Bookmark: model.Bookmark{Tip: record.ID}}, Fingerprint{})
 	}
 	require.ErrorIs(t, err, ErrDiskFull)
 	require.Positive(t, saved)

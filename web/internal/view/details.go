@@ -48,6 +48,9 @@ type Details struct {
 	Replicas string
 	Images   []ImageForm
 
+	Questions []Question
+	Watches   []Toggle
+
 	Traffic   *TrafficPanel
 	Farewells []Farewell
 
@@ -103,11 +106,13 @@ func (s *Scene) Details(ref model.Ref) Details {
 			d.Actions, d.Chaos = nil, s.chaosPanel()
 		}
 		s.controllerDetails(&d, ref.Name)
+		d.Watches = s.watchToggles(ref)
 		return d
 	}
 	d.Farewells = s.farewells(ref)
 	object, found := s.cluster.Get(ref)
 	if !found {
+		d.Questions = s.questions(ref, false, nil)
 		if d.About = s.words.Say("details.gone"); s.flowTo(ref) != nil {
 			d.Traffic = s.trafficPanel(ref, nil)
 		}
@@ -171,6 +176,7 @@ func (s *Scene) Details(ref model.Ref) Details {
 		d.Actions = append(d.Actions, remove)
 	}
 	s.relationDetails(&d, object)
+	d.Questions, d.Watches = s.questions(ref, true, d.Status), s.watchToggles(ref)
 	d.Events, d.Manifest = s.Events(object.GetUID()), s.manifest(object)
 	return d
 }

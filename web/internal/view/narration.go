@@ -41,12 +41,17 @@ func (s *Scene) Narration() Narration {
 			narration.Hint = s.words.Say("say.hint")
 		}
 	}
+	if s.Hit != nil {
+		narration.Hint = s.words.Say("breakpoint.hit", "condition", s.condition(*s.Hit).String())
+	}
 	return narration
 }
 
 func (s *Scene) invitation() Narration {
 	narration := Narration{Who: s.words.Say("say.ready"), Tone: Good}
 	switch upcoming := s.upcomingDeployment(); {
+	case s.AtRest && s.Follow != model.Breakpoint{}:
+		narration.Who, narration.Sentence = s.words.Say("say.resting"), s.words.Rich("follow.rest", "name", s.followed())
 	case upcoming != nil:
 		narration.Sentence = s.words.Rich("say.upcoming", "kind", "Deployment", "name", upcoming.name,
 			"wanted", number(upcoming.replicas), "image", upcoming.image)

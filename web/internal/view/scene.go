@@ -38,6 +38,11 @@ type State struct {
 	Differs bool
 	// Namespace is the one that the viewer has chosen to see, or "" for all.
 	Namespace string
+	// Breakpoints and Follow are the lab's. Hit is the breakpoint that has stopped it here, and HitBy the step that met it.
+	Breakpoints []model.Breakpoint
+	Follow      model.Breakpoint
+	Hit         *model.Breakpoint
+	HitBy       *model.Step
 }
 
 // Scene is one look at a lab, from which every part of the page is made.
@@ -84,7 +89,9 @@ func NewScene(language string, state State) *Scene {
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
 		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}
-	if !state.Opening && !state.AtRest {
+	if state.HitBy != nil && state.HitBy.Weight != model.Routine {
+		s.tellOf(state.HitBy)
+	} else if !state.Opening && !state.AtRest {
 		s.tellOf(state.History.LastMajor(cluster.Now()))
 	}
 	for _, pod := range byArrival[*v1.Pod](cluster, "Pod") {

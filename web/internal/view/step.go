@@ -1,10 +1,8 @@
 package view
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
 )
 
@@ -19,17 +17,10 @@ type Step struct {
 	Request    string
 	Warnings   []string
 	Cycle      *Cycle
-	Causes     []Line
-}
-
-// Line is a step in a list.
-type Line struct {
-	At       model.Moment
-	Clock    string
-	Who      string
-	Sentence words.Sentence
-	Minor    bool
-	Own      bool
+	Forked     *BranchCard
+	// Story is the panel that keeps Causes and Effects.
+	Causes, Effects []Line
+	Story           string
 }
 
 // Step works out the side panel's account of the step being told of.
@@ -43,21 +34,9 @@ func (s *Scene) Step() Step {
 	}
 	step.Cycle, step.Reconcile, step.Rollout = s.cycle(), s.reconcile(s.step.Why), s.rolloutOfStep()
 	step.Arithmetic = s.arithmeticOfStep()
-	step.Causes = s.chain(s.History.Why(s.step))
+	step.Causes, step.Effects, step.Story = s.chain(s.History.Why(s.step)), s.effects(s.step), storyPanel(s.step)
+	step.Forked = s.forkedFrom()
 	return step
-}
-
-// chain tells the major steps of a chain of causes.
-func (s *Scene) chain(causes []*model.Step) (lines []Line) {
-	causes = slices.DeleteFunc(causes, func(cause *model.Step) bool { return cause.Weight != model.Major })
-	// The origin matters most, so a long chain loses its middle.
-	if most := 6; len(causes) > most {
-		causes = append(causes[:most-1], causes[len(causes)-1])
-	}
-	for _, cause := range causes {
-		lines = append(lines, s.line(cause))
-	}
-	return lines
 }
 
 // unsimulated says what in a client's request is only stored. The editor says that of its own files.
@@ -76,31 +55,4 @@ func (s *Scene) unsimulated() (sentences []string) {
 		sentences = append(sentences, s.words.Say("side.unsimulatedFields", "fields", strings.Join(fields, ", ")))
 	}
 	return sentences
-}
-
-func (s *Scene) line(step *model.Step) Line {
-	reason := step.Why
-	if step == s.step {
-		reason = s.reason()
-	}
-	return Line{
-		At: step.At, Clock: Clock(step.At.Time), Who: Who(s.words, step.Actor), Sentence: s.words.Reason(reason),
-		Minor: step.Weight == model.Minor, Own: step.Command != nil,
-	}
-}
-
-const longestList = 200
-
-// Steps lists the latest steps, newest first.
-func (s *Scene) Steps(withMinor bool) []Line {
-	var lines []Line
-	for _, step := range slices.Backward(s.History.Steps()) {
-		if len(lines) == longestList {
-			break
-		}
-		if withMinor || step.Weight == model.Major {
-			lines = append(lines, s.line(step))
-		}
-	}
-	return lines
 }

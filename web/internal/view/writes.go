@@ -62,15 +62,7 @@ func (s *Scene) writes() []model.Change {
 	if s.step == nil || s.Phase != model.WholeStep {
 		return nil
 	}
-	var changes []model.Change
-	place := map[model.Ref]int{}
-	for _, change := range s.step.Changes {
-		if at, written := place[change.Ref]; written {
-			changes[at].After = change.After
-		} else if change.Ref.Kind != "Event" && change.Ref.Kind != "Lease" {
-			place[change.Ref], changes = len(changes), append(changes, change)
-		}
-	}
+	changes := writesOf(s.step)
 	if telling := slices.DeleteFunc(slices.Clone(changes), isBookkeeping); len(telling) > 0 {
 		return telling
 	}

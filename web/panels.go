@@ -1,0 +1,56 @@
+package web
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/web/internal/ui"
+	"github.com/kubestep/kubestep/web/internal/view"
+)
+
+// WritePanel writes what the page asks for on demand: the details of a target, or a panel that the page's own HTML names.
+func WritePanel(w io.Writer, language string, state State, panel string) error {
+	component, err := panelNamed(view.NewScene(language, state), panel)
+	if err != nil {
+		return err
+	}
+	return component.Render(ui.In(language), w)
+}
+
+func panelNamed(scene *view.Scene, panel string) (templ.Component, error) {
+	switch name, rest, _ := strings.Cut(panel, ":"); name {
+	case "steps":
+		return ui.Steps(scene.Steps(rest)), nil
+	case "step":
+		return ui.Story(scene.Story(rest)), nil
+	case "events":
+		return ui.Events(scene.Events("")), nil
+	case "table":
+		return ui.WholeTable(scene.WholeTable(rest)), nil
+	case "cell":
+		return ui.Working(scene.Working(rest)), nil
+	case "selector":
+		return ui.Finder(scene.Finder(rest)), nil
+	case "selects":
+		return ui.Matches(scene.Selected(rest)), nil
+	case "charts":
+		return ui.Chart(scene.Charts(strings.Split(rest, ","))), nil
+	case "breakpoints":
+		return ui.Breakpoints(scene.Breakpoints()), nil
+	case "branches":
+		return ui.Branches(scene.Branches()), nil
+	case "compare":
+		other, chosen, _ := strings.Cut(rest, ":")
+		comparison, err := scene.Compare(other, strings.Split(chosen, ","))
+		return ui.Comparison(comparison), err
+	}
+	ref, err := engine.ParseTarget(panel)
+	if err != nil {
+		return nil, fmt.Errorf("there is no such panel: %w", err)
+	}
+	return ui.Details(scene.Details(ref)), nil
+}
