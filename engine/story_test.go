@@ -70,7 +70,7 @@ func requireWords(t tester, steps []*model.Step) {
 
 // isController is true of those whose passes the page gives as three lines. The autoscaler shows its arithmetic instead.
 func isController(actor model.Actor) bool {
-	others := []string{model.User, model.Scheduler, model.APIServer, model.Drain, model.ChaosMode, model.MetricsServer, model.Autoscaler}
+	others := []string{model.User, model.Scheduler, model.APIServer, model.Drain, model.ChaosMode, model.MetricsServer, model.Autoscaler, model.Clients, model.IngressProxy}
 	return actor.Node == "" && !slices.Contains(others, actor.Name)
 }
 

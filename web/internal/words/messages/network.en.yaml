@@ -26,6 +26,9 @@ ingress.dropped.note: "The proxy does not use the nodes' routing tables. It lear
 balancer.ordered: "{kind} `{name}` has no outside address, so it orders one."
 balancer.assigned: "It gives {kind} `{name}` the outside address `{address}`."
 balancer.assigned.note: "Kubernetes has no load balancer of its own. Without a cloud, EXTERNAL-IP stays pending."
+balancer.ordered.loop: "An outside address for `{name}` | It has none | Ordered one"
+balancer.assigned.loop: "An outside address for `{name}` | `{address}` is ready | Wrote it into the status"
+balancer.exhausted.loop: "An outside address for `{name}` | All are taken | Nothing"
 balancer.exhausted: "It has **no address left** for Service `{name}`."
 
 traffic.served: "The request to `{name}` is **served**, after {took}."

@@ -26,6 +26,9 @@ ingress.dropped.note: "代理不走节点的路由表。它自己获知变化，
 balancer.ordered: "{kind} `{name}` 还没有外部地址，于是它去申请一个。"
 balancer.assigned: "它给 {kind} `{name}` 分配了外部地址 `{address}`。"
 balancer.assigned.note: "Kubernetes 本身不带负载均衡器。没有云厂商时，EXTERNAL-IP 会一直是 pending。"
+balancer.ordered.loop: "`{name}` 有一个外部地址 | 还没有 | 申请了一个"
+balancer.assigned.loop: "`{name}` 有一个外部地址 | `{address}` 已经备好 | 把它写入状态"
+balancer.exhausted.loop: "`{name}` 有一个外部地址 | 地址已经用完 | 什么也没做"
 balancer.exhausted: "**地址已用完**，无法分配给 Service `{name}`。"
 
 traffic.served: "发往 `{name}` 的请求**得到了响应**，用时 {took}。"
