@@ -15,7 +15,7 @@ func TestWhyLeadsFromANewPodToThePowerSwitch(t *testing.T) {
 		l.inspect(".node:has(.pod + .pod) .pod + .pod")
 		photograph("why-asked")
 		l.click(".inquiries .question + .question")
-		l.sees(".story .thread", `(?s)node-2.*NotReady.*(taint|污点).*(evict|驱逐).*ReplicaSet`)
+		l.sees(".story .thread", `(?s)node-2.*NotReady.*(taint|污点).*(deleted|删除).*ReplicaSet`)
 		photograph("why")
 
 		l.causing(func() { l.click(".story .told") })

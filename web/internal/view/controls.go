@@ -1,7 +1,10 @@
 package view
 
 import (
+	"encoding/json"
 	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
@@ -70,6 +73,10 @@ func describeCommand(w words.Words, command model.Command) string {
 		return w.Say("traffic.stop") + ": " + command.Target
 	case command.Traffic != nil:
 		return w.Say("traffic.start") + ": " + command.Target
+	case len(command.Apply) == 1 && command.File+command.Target == "":
+		var object metav1.PartialObjectMetadata
+		_ = json.Unmarshal(command.Apply[0], &object) // what has no name shows none
+		return "kubectl apply: " + object.Kind + " " + object.Name
 	case command.Cure == model.CureAll:
 		return w.Say("faults.cureAll")
 	case command.Cure != "":
