@@ -65,6 +65,16 @@ func (h *History) Switch(number int) error {
 	return nil
 }
 
+// Retry goes back to a moment on a new branch, which has none of the commands that came after it.
+func (h *History) Retry(from model.Moment) {
+	h.Seek(from)
+	if h.present.entered < len(h.entries) {
+		h.number, h.others = h.branchesAfterCommand()
+	}
+	h.abandonFuture()
+	h.present.entries = h.entries
+}
+
 // turnTo makes the path to a tip the present branch, and goes to a moment of it.
 func (h *History) turnTo(tip int, end, at model.Moment) {
 	observer, path, shared := h.observer, h.Path(tip), 0

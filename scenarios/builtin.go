@@ -61,5 +61,12 @@ func Named(name string) (Scenario, error) {
 		}
 		names = append(names, scenario.Name)
 	}
-	return Scenario{}, fmt.Errorf("there is no scenario %q; the scenarios are %s", name, strings.Join(names, ", "))
+	for _, chapter := range course() {
+		for _, scenario := range chapter.Scenarios {
+			if scenario.Name == name {
+				return scenario, nil
+			}
+		}
+	}
+	return Scenario{}, fmt.Errorf("there is no scenario %q; apart from the course, the scenarios are %s", name, strings.Join(names, ", "))
 }

@@ -42,6 +42,11 @@ type Scenario struct {
 	Files    map[string]string `json:"files,omitempty"`
 	Commands []model.Entry     `json:"commands,omitempty"`
 
+	Lesson   *Lesson   `json:"lesson,omitempty"`
+	Variants []Variant `json:"variants,omitempty"`
+	// Progress has an entry for each beat that has begun.
+	Progress []Progress `json:"progress,omitempty"`
+
 	// Breakpoints pause the clock, and with Follow, Step stops only at the steps that this picks.
 	Breakpoints []model.Breakpoint `json:"breakpoints,omitempty"`
 	Follow      model.Breakpoint   `json:"follow,omitzero"`
@@ -121,21 +126,35 @@ func scenarioJSON(data []byte) ([]byte, error) {
 
 func (s *Scenario) resolveFiles() error {
 	for i := range s.Commands {
-		command := &s.Commands[i].Command
-		if command.File == "" || len(command.Apply) > 0 {
-			continue
+		if err := readFile(&s.Commands[i].Command, s.Files); err != nil {
+			return fmt.Errorf("command %d: %w", i+1, err)
 		}
-		text, found := s.Files[command.File]
-		if !found {
-			return fmt.Errorf("command %d applies the file %q, which the scenario does not have", i+1, command.File)
+	}
+	for i, variant := range s.Variants {
+		for j := range variant.Commands {
+			if err := readFile(&variant.Commands[j].Command, variant.Files, s.Files); err != nil {
+				return fmt.Errorf("variant %d, command %d: %w", i+1, j+1, err)
+			}
 		}
-		manifests, err := ReadManifests(command.File, []byte(text))
-		if err != nil {
-			return err
-		}
-		command.Apply = manifests.Command().Apply
 	}
 	return nil
+}
+
+// readFile gives a command that only names a file that file's objects, from the first of the sets that has it.
+func readFile(command *model.Command, sets ...map[string]string) error {
+	if command.File == "" || len(command.Apply) > 0 {
+		return nil
+	}
+	for _, files := range sets {
+		if text, found := files[command.File]; found {
+			manifests, err := ReadManifests(command.File, []byte(text))
+			if err == nil {
+				command.Apply = manifests.Command().Apply
+			}
+			return err
+		}
+	}
+	return fmt.Errorf("it applies the file %q, which the scenario does not have", command.File)
 }
 
 // Setup is the cluster that the scenario begins with, and its script.

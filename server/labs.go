@@ -23,7 +23,9 @@ func ask[V any](s *server, r *http.Request, id string, get func(*lab.Lab) (V, er
 // labSource says what a new lab is made from. With nothing set it is the first scenario.
 type labSource struct {
 	Scenario string `json:"scenario"`
-	Link     string `json:"link"`
+	// Seed replaces the scenario's, and so picks the cause of a challenge.
+	Seed *uint64 `json:"seed"`
+	Link string  `json:"link"`
 	// File is the text of a scenario file.
 	File *string `json:"file"`
 	// Copy and Restart are IDs of labs, to be taken as they stand or from their beginning.
@@ -67,7 +69,11 @@ func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenar
 	case len(given) > 1, len(given) > 0 && source.File != nil:
 		return scenarios.Scenario{}, errors.New("give only one of scenario, link, file, copy and restart")
 	case source.Scenario != "":
-		return scenarios.Named(source.Scenario)
+		scenario, err := scenarios.Named(source.Scenario)
+		if source.Seed != nil {
+			scenario.Seed = *source.Seed
+		}
+		return scenario, err
 	case source.Link != "":
 		return s.follow(source.Link)
 	case source.File != nil:

@@ -30,6 +30,8 @@ type message struct {
 	Namespace  string           `json:"namespace"`
 	Breakpoint model.Breakpoint `json:"breakpoint"`
 	Branch     int              `json:"branch"`
+	// Number is that of a lesson's beat or answer, from 1.
+	Number int `json:"number"`
 	// Records are the IDs of the commands to repeat.
 	Records []int `json:"records"`
 }
@@ -117,6 +119,16 @@ func (m message) act(l *lab.Lab) (err error) {
 		if err = l.Switch(m.Branch); err == nil && m.To != nil {
 			l.Seek(*m.To)
 		}
+	case m.Do == "beat":
+		err = l.GoToBeat(m.Number)
+	case m.Do == "answer":
+		err = l.Answer(m.Number)
+	case m.Do == "hint", m.Do == "solution":
+		err = l.Help(m.Do == "solution")
+	case m.Do == "run":
+		err = l.RunBeat()
+	case m.Do == "wait" && m.To != nil:
+		l.Wait(m.To.Time)
 	case m.Do == "repeat":
 		err = l.Repeat(m.Records)
 	case m.Do == "skip" && m.To == nil:
@@ -135,7 +147,7 @@ func (m message) act(l *lab.Lab) (err error) {
 	case m.Do == "speed", m.Do == "command":
 		err = fmt.Errorf("the message %[1]q needs the field %[1]q", m.Do)
 	default:
-		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace, break, unbreak, follow, branch, repeat or command`, m.Do)
+		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace, break, unbreak, follow, branch, repeat, beat, answer, hint, solution, run, wait or command`, m.Do)
 	}
 	return err
 }

@@ -54,6 +54,8 @@ func refusalOf(err error) *refusal {
 		reply.Code = "link-too-large"
 	case errors.Is(err, scenarios.ErrNewer):
 		reply.Code = "newer"
+	case errors.Is(err, lab.ErrConcealed):
+		reply.status, reply.Code = http.StatusForbidden, "concealed"
 	case errors.Is(err, lab.ErrFileName):
 		reply.Code = "file-name"
 	case errors.Is(err, lab.ErrFilesFull):

@@ -22,7 +22,15 @@ func WritePanel(w io.Writer, language string, state State, panel string) error {
 }
 
 func panelNamed(scene *view.Scene, panel string) (templ.Component, error) {
-	switch name, rest, _ := strings.Cut(panel, ":"); name {
+	ref, notATarget := engine.ParseTarget(panel)
+	if notATarget == nil {
+		return ui.Details(scene.Details(ref)), nil
+	}
+	name, rest, _ := strings.Cut(panel, ":")
+	if scene.Conceals(name) {
+		return ui.Concealed(), nil
+	}
+	switch name {
 	case "steps":
 		return ui.Steps(scene.Steps(rest)), nil
 	case "step":
@@ -48,9 +56,5 @@ func panelNamed(scene *view.Scene, panel string) (templ.Component, error) {
 		comparison, err := scene.Compare(other, strings.Split(chosen, ","))
 		return ui.Comparison(comparison), err
 	}
-	ref, err := engine.ParseTarget(panel)
-	if err != nil {
-		return nil, fmt.Errorf("there is no such panel: %w", err)
-	}
-	return ui.Details(scene.Details(ref)), nil
+	return nil, fmt.Errorf("there is no such panel: %w", notATarget)
 }

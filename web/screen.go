@@ -50,6 +50,7 @@ func (s *Screen) Update(state State) (changed []Part, motion any) {
 	add(show, "marks", scene.Marks(), ui.Marks)
 	add(show, "turns", scene.Turns(), ui.Turns)
 	add(show, "debugger", scene.Debugger(), ui.Debugger)
+	add(show, "lesson", scene.Lesson(), ui.Lesson)
 	add(show, "say", scene.Narration(), ui.Narration)
 	add(show, "controllers", scene.Controllers(), ui.Controllers)
 	add(show, "namespaces", scene.Namespaces(), ui.Namespaces)

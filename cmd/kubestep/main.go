@@ -26,6 +26,6 @@ func newRoot() *cobra.Command {
 	root := newServe()
 	root.Use, root.Short = "kubestep", "A step debugger for Kubernetes, made for teaching"
 	root.SilenceUsage, root.SilenceErrors, root.CompletionOptions.DisableDefaultCmd = true, true, true
-	root.AddCommand(newServe(), newRun(), newSchedule())
+	root.AddCommand(newServe(), newRun(), newSchedule(), newTest())
 	return root
 }

@@ -60,6 +60,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	scenario = scenario.Varied()
 	setup := scenario.Setup()
 	setup.Limits = runLimits
 	records, _ := scenario.Records()

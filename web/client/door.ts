@@ -3,7 +3,7 @@ import { config, say } from "./config";
 import { closest, element } from "./dom";
 import { toast, toastError } from "./toast";
 
-type Source = { scenario?: string; link?: string; file?: string; copy?: string; restart?: string };
+type Source = { scenario?: string; seed?: number; link?: string; file?: string; copy?: string; restart?: string };
 
 async function createLab(source: Source): Promise<string> {
   const lab = await call<{ id: string }>("/api/labs", { body: JSON.stringify(source) });
@@ -66,7 +66,8 @@ export function startOpeners(): void {
     const button = closest(event, "[data-scenario], #start-over");
     if (!button) return;
     const scenario = button.dataset.scenario;
+    const seed = button.dataset.seed ? Number(button.dataset.seed) : undefined;
     if (config.embed) location.reload();
-    else goToNew(scenario ? { scenario } : { restart: config.lab }).catch(toastError);
+    else goToNew(scenario ? { scenario, seed } : { restart: config.lab }).catch(toastError);
   });
 }

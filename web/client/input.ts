@@ -1,5 +1,5 @@
 import { closest, element } from "./dom";
-import { compare, runInTerminal, select } from "./panels";
+import { compare, openTab, runInTerminal, select } from "./panels";
 import { send } from "./socket";
 
 const buttonsByKey: Record<string, string> = { ArrowRight: "forward", ArrowLeft: "back", " ": "play", s: "skip" };
@@ -17,7 +17,7 @@ export function startInput(): void {
 function onClick(event: MouseEvent): void {
   const control = closest(
     event,
-    "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close], [data-run], [data-send], [data-compare]",
+    "[data-do], [data-command], [data-seek], [data-due], [data-select], [data-close], [data-run], [data-send], [data-compare], [data-open-tab]",
   );
   const data = control?.dataset;
   if (!data) return;
@@ -25,6 +25,7 @@ function onClick(event: MouseEvent): void {
   else if (data.command) send({ do: "command", command: JSON.parse(data.command) });
   else if (data.send) send(JSON.parse(data.send));
   else if (data.compare) compare(data.compare);
+  else if (data.openTab) openTab(data.openTab);
   else if (data.run) runInTerminal(data.run);
   else if (data.seek) send({ do: "seek", to: data.seek });
   else if (data.due) send({ do: "skip", to: `${data.due}ms` });

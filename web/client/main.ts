@@ -1,6 +1,6 @@
 import { config } from "./config";
-import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startDebugger } from "./debugger";
+import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
 import { startPanels } from "./panels";

@@ -97,7 +97,7 @@ export function compare(panel: string): void {
   element<HTMLDialogElement>("compare-dialog").showModal();
 }
 
-function openTab(name: string): void {
+export function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
   element("chart-size").hidden = tab !== "charts";

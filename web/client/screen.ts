@@ -1,6 +1,7 @@
 import { showTime } from "./clock";
 import { parse } from "./dom";
 import { withFlights } from "./flight";
+import { showLesson } from "./lesson";
 import { morph } from "./morph";
 import { refreshPanels } from "./panels";
 import { refreshWorking } from "./scheduling";
@@ -34,6 +35,7 @@ export function showFrame(frame: Frame): void {
   showMotion(frame.motion, frame.parts !== undefined);
   drawTraffic();
   echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
+  showLesson();
   refreshPanels();
   refreshWorking();
   refreshTip();

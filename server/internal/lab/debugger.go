@@ -19,6 +19,8 @@ type debugger struct {
 	// hit is the breakpoint that has stopped the lab where it stands, and hitBy the step that met it.
 	hit   *model.Breakpoint
 	hitBy *model.Step
+	// lookedAt is the second in which the lesson's conditions were last checked.
+	lookedAt model.Time
 }
 
 func debuggerOf(scenario scenarios.Scenario) (d debugger, err error) {
@@ -67,8 +69,14 @@ func (l *Lab) debug(scenario scenarios.Scenario) error {
 	return err
 }
 
-// stopsFor pauses the lab if the step that has just been taken meets a breakpoint.
+// stopsFor pauses the lab if the step that has just been taken finishes a lesson's beat, or meets a breakpoint.
 func (l *Lab) stopsFor(step *model.Step) bool {
+	// What changes with no kept step, such as a count of requests, is looked at once a second.
+	if second := step.At.Time / model.Second; step.Weight != model.Routine || second != l.lookedAt {
+		if l.lookedAt = second; l.finishesBeat() {
+			return true
+		}
+	}
 	at := slices.IndexFunc(l.matchers, func(matches func(*model.Step) bool) bool { return matches(step) })
 	if at < 0 {
 		return false
@@ -79,9 +87,9 @@ func (l *Lab) stopsFor(step *model.Step) bool {
 	return true
 }
 
-// proceed goes forward to a moment, and reports whether no breakpoint has come first.
+// proceed goes forward to a moment, and reports whether nothing has stopped it on the way.
 func (l *Lab) proceed(to model.Moment) bool {
-	for len(l.matchers) > 0 {
+	for len(l.matchers)+len(l.checks) > 0 {
 		step := l.history.Step(to)
 		if step == nil {
 			break

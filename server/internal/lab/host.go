@@ -65,6 +65,7 @@ func (h *host) live(load func() (*Lab, error)) {
 	if l, h.err = load(); h.err != nil {
 		return
 	}
+	l.openLesson()
 	h.usedAt.Store(time.Now().UnixNano())
 	for alarm := time.NewTimer(0); ; alarm.Reset(l.nextTurn()) {
 		h.weight.Store(int64(len(l.history.Steps())))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/lesson"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
@@ -45,12 +46,20 @@ func NewHub(store *storage.Store) *Hub {
 func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id string, err error) {
 	const idLength = 16
 	id = strings.ToLower(rand.Text()[:idLength])
+	if scenario = scenario.Varied(); scenario.Digest == "" {
+		scenario.Progress = nil
+	}
+	if err := lesson.Validate(scenario); err != nil {
+		return "", err
+	}
 	records, bookmark := scenario.Records()
 	kept := storage.Lab{
 		Scenario: scenario.WithEntries(nil), Records: records, Fingerprint: fingerprintOf(scenario),
 		Position: storage.Position{Bookmark: bookmark, Phase: scenario.Phase, AllPhases: scenario.AllPhases, Opening: scenario.Digest == "" || scenario.DigestAt != nil},
 	}
-	if !kept.Position.Opening {
+	if len(scenario.Progress) > 0 {
+		kept.Scenario.Start = model.EndOf(scenario.Progress[0].Began.Time)
+	} else if !kept.Position.Opening {
 		kept.Scenario.Start = originalStart(scenario.Name)
 	}
 	kept.Scenario.Phase, kept.Scenario.Digest, kept.Scenario.DigestAt = model.WholeStep, "", nil

@@ -3,6 +3,7 @@ package lab
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/lesson"
 	"github.com/kubestep/kubestep/server/internal/storage"
 	"github.com/kubestep/kubestep/web"
 )
@@ -32,6 +34,8 @@ type Lab struct {
 	differs   bool
 	player
 	debugger
+	// checks are what the lesson's present beat waits for.
+	checks []lesson.Check
 
 	audience
 	feed
@@ -52,7 +56,7 @@ func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
 	if l.debugger, err = debuggerOf(l.scenario); err != nil {
 		return nil, err
 	}
-	if slices.Contains(l.phases(), position.Phase) {
+	if l.readChecks(); slices.Contains(l.phases(), position.Phase) {
 		l.phase = position.Phase
 	}
 	return l, nil
@@ -75,6 +79,9 @@ func (l *Lab) Freeze() scenarios.Scenario {
 
 // Command takes a command, which is on disk before this returns.
 func (l *Lab) Command(command model.Command) (model.Outcome, error) {
+	if command.Cure != "" && l.scenario.Concealed() {
+		return model.Outcome{}, ErrConcealed
+	}
 	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
 		return l.store.AddRecords(l.id, []model.Record{record}, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
 	})
@@ -82,8 +89,19 @@ func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 		l.moved(model.WholeStep)
 		l.saved = l.position()
 		l.holdForReading()
+		l.finishesBeat()
 	}
 	return outcome, err
+}
+
+// Refusal is the first command of the history that no longer applies, or nil.
+func (l *Lab) Refusal() error {
+	for _, step := range l.history.Steps() {
+		if step.Why.Key == "user.refused" {
+			return fmt.Errorf("the command at %s is refused: %s", step.At.Time, step.Why.Values["error"])
+		}
+	}
+	return nil
 }
 
 // WritePanel writes a panel of the page.
@@ -95,7 +113,7 @@ func (l *Lab) state() web.State {
 	return web.State{
 		History: l.history, Script: l.scenario.Commands, Phase: l.phase, AllPhases: l.allPhases, Playing: l.playing, Speed: l.speed,
 		Opening: l.opening, AtRest: l.atRest, Differs: l.differs, Namespace: l.namespace,
-		Breakpoints: l.scenario.Breakpoints, Follow: l.scenario.Follow, Hit: l.hit, HitBy: l.hitBy,
+		Scenario: l.scenario, Met: l.met(), Hit: l.hit, HitBy: l.hitBy,
 	}
 }
 

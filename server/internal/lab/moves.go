@@ -37,8 +37,13 @@ func (l *Lab) moved(phase model.Phase) {
 
 // Seek goes to a moment.
 func (l *Lab) Seek(to model.Moment) {
+	// What came before a challenge would give it away.
+	if l.scenario.Concealed() && len(l.scenario.Progress) > 0 && to.Before(l.scenario.Progress[0].Began) {
+		to = l.scenario.Progress[0].Began
+	}
 	l.history.Seek(to)
 	l.moved(model.WholeStep)
+	l.finishesBeat()
 }
 
 // Step shows the next phase of a scheduling cycle, or goes to the next major step.

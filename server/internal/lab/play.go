@@ -64,7 +64,7 @@ func (l *Lab) playSlice() {
 	} else if !now.Before(l.holdUntil) {
 		l.tellStory(elapsed)
 	}
-	if l.Cluster().Halted() != nil {
+	if l.finishesBeat(); l.Cluster().Halted() != nil {
 		l.Pause()
 	}
 }

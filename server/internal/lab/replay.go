@@ -39,6 +39,11 @@ func (l *Lab) fingerprint() storage.Fingerprint {
 
 // FreezeAtStart is Freeze for a scenario that opens where the lab did, with every command ahead.
 func (l *Lab) FreezeAtStart() scenarios.Scenario {
+	// A lesson is to be done again, and not watched.
+	if fresh := l.scenario; fresh.Lesson != nil {
+		fresh.Progress = nil
+		return fresh
+	}
 	frozen := l.Freeze()
 	frozen.DigestAt = new(frozen.Start)
 	frozen.Start, frozen.Phase = l.scenario.Start, model.WholeStep

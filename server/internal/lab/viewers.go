@@ -110,6 +110,9 @@ func (l *Lab) publish() {
 	l.stale, l.framedAt = false, time.Now()
 	l.number++
 	next, encoded := l.newFrame(), map[string][]byte{}
+	if l.scenario.Concealed() {
+		news = nil
+	}
 	for _, step := range news {
 		next.Steps = append(next.Steps, stepNews{step.ID, step.At, step.Actor, step.Weight == model.Major, step.Subject, step.Why})
 	}

@@ -43,8 +43,8 @@ type SetBreakpoint struct {
 
 // Debugger works out the buttons.
 func (s *Scene) Debugger() Debugger {
-	d := Debugger{Breakpoints: len(s.State.Breakpoints), Hit: s.Hit != nil}
-	if s.Follow != (model.Breakpoint{}) {
+	d := Debugger{Breakpoints: len(s.Scenario.Breakpoints), Hit: s.Hit != nil}
+	if s.Scenario.Follow != (model.Breakpoint{}) {
 		d.Following = &Toggle{Label: s.words.Say("follow.on", "name", s.followed()), Tip: s.words.Say("follow.off"), Send: `{"do":"follow"}`}
 	}
 	if len(s.History.Branches()) > 1 {
@@ -54,10 +54,10 @@ func (s *Scene) Debugger() Debugger {
 }
 
 func (s *Scene) followed() string {
-	if s.Follow.Object == "" && s.Follow.Actor != "" {
-		return s.actorLabel(s.Follow.Actor)
+	if s.Scenario.Follow.Object == "" && s.Scenario.Follow.Actor != "" {
+		return s.actorLabel(s.Scenario.Follow.Actor)
 	}
-	return shortTarget(s.Follow.Object) + s.Follow.Event + s.Follow.Status
+	return shortTarget(s.Scenario.Follow.Object) + s.Scenario.Follow.Event + s.Scenario.Follow.Status
 }
 
 func shortTarget(target string) string {
@@ -70,7 +70,7 @@ func breakpointMessage(do string, breakpoint model.Breakpoint) string {
 }
 
 func (s *Scene) breakpointToggle(label, tip string, breakpoint model.Breakpoint) Toggle {
-	if slices.Contains(s.State.Breakpoints, breakpoint) {
+	if slices.Contains(s.Scenario.Breakpoints, breakpoint) {
 		return Toggle{label, s.words.Say("breakpoint.remove"), breakpointMessage("unbreak", breakpoint), true}
 	}
 	return Toggle{label, tip, breakpointMessage("break", breakpoint), false}
@@ -86,7 +86,7 @@ func (s *Scene) watchToggles(ref model.Ref) []Toggle {
 		what, label = model.Breakpoint{Actor: ref.Name}, "breakpoint.onAct"
 	}
 	follow := Toggle{s.words.Say("follow.this"), s.words.Say("follow.this.tip"), breakpointMessage("follow", what), false}
-	if s.Follow == what {
+	if s.Scenario.Follow == what {
 		follow.Tip, follow.Send, follow.On = s.words.Say("follow.off"), `{"do":"follow"}`, true
 	}
 	toggles := []Toggle{s.breakpointToggle(s.words.Say(label), s.words.Say(label+".tip"), what), follow}
@@ -125,7 +125,7 @@ func (s *Scene) condition(b model.Breakpoint) (sentence words.Sentence) {
 func (s *Scene) Breakpoints() Breakpoints {
 	const mostEvents = 10
 	var panel Breakpoints
-	for _, b := range s.State.Breakpoints {
+	for _, b := range s.Scenario.Breakpoints {
 		panel.Set = append(panel.Set, SetBreakpoint{s.condition(b), breakpointMessage("unbreak", b), s.Hit != nil && *s.Hit == b})
 	}
 	for _, status := range strings.Fields("Ready NotReady Pending Terminating CrashLoopBackOff ImagePullBackOff OOMKilled Completed") {

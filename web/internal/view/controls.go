@@ -42,6 +42,9 @@ func (s *Scene) Marks() []Mark {
 	const most = 100
 	done, ahead := s.History.Entries()
 	var marks []Mark
+	if s.concealed {
+		return nil
+	}
 	strikes := s.History.Furthest().Chaos().Strikes
 	for _, entry := range slices.Concat(s.Script[:min(len(s.Script), most)], done[max(len(done)-most, 0):], ahead[:min(len(ahead), most)], strikes) {
 		marks = append(marks, s.mark(entry))
@@ -105,7 +108,9 @@ type ActiveFault struct {
 func (s *Scene) Faults() Faults {
 	faults := Faults{CureAll: asJSON(model.Command{Cure: model.CureAll}), Chaos: s.chaosSwitch()}
 	for _, fault := range s.cluster.ActiveFaults() {
-		faults.Active = append(faults.Active, s.activeFault(fault))
+		if !s.concealed {
+			faults.Active = append(faults.Active, s.activeFault(fault))
+		}
 	}
 	return faults
 }

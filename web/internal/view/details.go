@@ -83,6 +83,8 @@ type Action struct {
 	Label, Tip string
 	Command    string
 	Tone       Tone
+	// Fault is set if it starts or cures one.
+	Fault bool
 }
 
 // ImageForm changes the image of one container of a template.
@@ -95,6 +97,13 @@ type ImageForm struct {
 
 // Details works out the panel for an object or a component.
 func (s *Scene) Details(ref model.Ref) Details {
+	if s.concealed {
+		return concealDetails(s.details(ref))
+	}
+	return s.details(ref)
+}
+
+func (s *Scene) details(ref model.Ref) Details {
 	d := Details{Target: ref.String(), Kind: ref.Kind, Name: ref.Name, ActionsTitle: s.words.Say("details.act", "name", ref.Name)}
 	if ref.Kind == model.ComponentKind {
 		d.Kind, d.Name, d.About = "", s.words.Say("actor."+ref.Name), s.words.Say("actor."+ref.Name+".tip")
@@ -195,10 +204,10 @@ func (s *Scene) faultActions(ref model.Ref) []Action {
 	for _, fault := range engine.Faults() {
 		key := "break." + fault.Name
 		if at := slices.IndexFunc(s.faults[ref], func(f model.ActiveFault) bool { return f.Name == fault.Name }); at >= 0 {
-			actions = append(actions, Action{Label: s.words.Say(key + ".cure"), Command: cureCommand(s.faults[ref][at]), Tone: Good})
+			actions = append(actions, Action{Label: s.words.Say(key + ".cure"), Command: cureCommand(s.faults[ref][at]), Tone: Good, Fault: true})
 		} else if fault.Target == ref.Kind {
 			command := asJSON(model.Command{Fault: fault.Name, Target: ref.String()})
-			actions = append(actions, Action{Label: s.words.Say(key), Tip: s.words.Say(key + ".tip"), Command: command, Tone: Bad})
+			actions = append(actions, Action{Label: s.words.Say(key), Tip: s.words.Say(key + ".tip"), Command: command, Tone: Bad, Fault: true})
 		}
 	}
 	return actions

@@ -50,7 +50,11 @@ func (s *Scene) Narration() Narration {
 func (s *Scene) invitation() Narration {
 	narration := Narration{Who: s.words.Say("say.ready"), Tone: Good}
 	switch upcoming := s.upcomingDeployment(); {
-	case s.AtRest && s.Follow != model.Breakpoint{}:
+	case s.concealed:
+		narration.Who, narration.Tone, narration.Sentence = s.words.Say("lesson.detective"), Waiting, s.words.Rich("lesson.detect")
+	case s.Scenario.Lesson != nil && s.Opening:
+		narration.Sentence = s.words.Rich("lesson.begin")
+	case s.AtRest && s.Scenario.Follow != model.Breakpoint{}:
 		narration.Who, narration.Sentence = s.words.Say("say.resting"), s.words.Rich("follow.rest", "name", s.followed())
 	case upcoming != nil:
 		narration.Sentence = s.words.Rich("say.upcoming", "kind", "Deployment", "name", upcoming.name,

@@ -100,7 +100,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 func byNodeName(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
 func (s *Scene) node(name string, node *v1.Node, density Density) Node {
-	ref, machine := nodeRef(name), s.cluster.Machine(name)
+	ref, machine := nodeRef(name), s.machine(name)
 	poweredOff := slices.IndexFunc(s.faults[ref], func(fault model.ActiveFault) bool { return fault.Name == "power-off" || fault.Nodes != nil })
 	card := Node{
 		ID: "node-" + name, Target: ref.String(), Name: name, Density: density, Timer: s.timer(ref),

@@ -124,7 +124,7 @@ func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
 // isDead reports whether the API still has a container running that is not, or that is on a machine that is off.
 func (s *Scene) isDead(pod *v1.Pod) bool {
 	reported := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c v1.ContainerStatus) bool { return c.State.Running != nil })
-	return reported && !s.runs(pod)
+	return reported && !s.concealed && !s.runs(pod)
 }
 
 func (s *Scene) podNote(pod *v1.Pod) string {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/web/internal/words"
 )
 
@@ -38,18 +39,22 @@ type State struct {
 	Differs bool
 	// Namespace is the one that the viewer has chosen to see, or "" for all.
 	Namespace string
-	// Breakpoints and Follow are the lab's. Hit is the breakpoint that has stopped it here, and HitBy the step that met it.
-	Breakpoints []model.Breakpoint
-	Follow      model.Breakpoint
-	Hit         *model.Breakpoint
-	HitBy       *model.Step
+	// Scenario has the lab's breakpoints and lesson, and Met says which conditions of the present beat hold.
+	Scenario scenarios.Scenario
+	Met      []bool
+	// Hit is the breakpoint that has stopped the lab here, and HitBy the step that met it.
+	Hit   *model.Breakpoint
+	HitBy *model.Step
 }
 
 // Scene is one look at a lab, from which every part of the page is made.
 type Scene struct {
 	State
-	words   words.Words
-	cluster *engine.Cluster
+	language string
+	// concealed is set while a challenge is unsolved.
+	concealed bool
+	words     words.Words
+	cluster   *engine.Cluster
 	// step is the one that the page is telling of, or nil.
 	step *model.Step
 
@@ -85,7 +90,7 @@ const versionColours = 6
 func NewScene(language string, state State) *Scene {
 	cluster := state.History.Cluster()
 	s := &Scene{
-		State: state, words: words.In(language), cluster: cluster, queued: cluster.Queued(), flows: cluster.Flows(),
+		State: state, language: language, concealed: state.Scenario.Concealed(), words: words.In(language), cluster: cluster, queued: cluster.Queued(), flows: cluster.Flows(),
 		podsByNode: map[string][]*v1.Pod{}, podsByOwner: map[types.UID][]*v1.Pod{}, colours: map[types.UID]int{},
 		waits: map[model.Ref][]model.Wait{}, faults: map[model.Ref][]model.ActiveFault{}, attention: map[model.Ref]Attention{},
 	}
@@ -113,6 +118,9 @@ func NewScene(language string, state State) *Scene {
 	}
 	s.readQueue()
 	s.readKubelets()
+	if s.concealed {
+		s.conceal()
+	}
 	return s
 }
 

@@ -35,7 +35,9 @@ func (s *Scene) Step() Step {
 	step.Cycle, step.Reconcile, step.Rollout = s.cycle(), s.reconcile(s.step.Why), s.rolloutOfStep()
 	step.Arithmetic = s.arithmeticOfStep()
 	step.Causes, step.Effects, step.Story = s.chain(s.History.Why(s.step)), s.effects(s.step), storyPanel(s.step)
-	step.Forked = s.forkedFrom()
+	if step.Forked = s.forkedFrom(); s.concealed {
+		step.Causes, step.Effects, step.Story = nil, nil, ""
+	}
 	return step
 }
 

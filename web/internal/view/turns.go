@@ -38,7 +38,7 @@ func (s *Scene) Turns() (turns []Turn) {
 	gap := max(s.History.Bookmark().End.Time, shortestChart) / most
 	latest := map[Tone]model.Time{}
 	for _, step := range s.History.Reached() {
-		if step.Weight != model.Major {
+		if step.Weight != model.Major || s.concealed {
 			continue
 		}
 		tone := turnOf(step)

@@ -59,7 +59,9 @@ func unlistLost(w *sim.World, volume string) {
 	attachments := api.AttachmentsOf(w, volume)
 	for _, node := range api.Nodes.List(w, "") {
 		if len(node.Status.VolumesAttached) == 0 ||
-			slices.ContainsFunc(attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName == node.Name && a.DeletionTimestamp == nil }) {
+			slices.ContainsFunc(attachments, func(a *storagev1.VolumeAttachment) bool {
+				return a.Spec.NodeName == node.Name && a.DeletionTimestamp == nil
+			}) {
 			continue
 		}
 		lost := storagev1.VolumeAttachmentSpec{NodeName: node.Name, Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: &volume}}

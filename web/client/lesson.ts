@@ -1,0 +1,21 @@
+import { all, element, prefersStillness } from "./dom";
+
+let shownBefore = "";
+
+/** Points at what the beat is about, and keeps its latest part in view. */
+export function showLesson(): void {
+  const lesson = element("lesson");
+  for (const thing of all(".pointed-at")) thing.classList.remove("pointed-at");
+  for (const target of JSON.parse(lesson.dataset.points || "[]") as string[]) {
+    for (const thing of all(`.picture [data-select="${CSS.escape(target)}"]:not(.write)`)) {
+      thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("pointed-at");
+    }
+  }
+  const beat = lesson.querySelector(".beat");
+  const shown = `${beat?.id} ${beat?.childElementCount} ${lesson.querySelector("#explanation") !== null}`;
+  if (beat && shown !== shownBefore && shownBefore.startsWith(`${beat.id} `)) {
+    const latest = beat.querySelector<HTMLElement>("#explanation") ?? (beat.lastElementChild as HTMLElement);
+    beat.scrollTo({ top: latest.offsetTop, behavior: prefersStillness() ? "instant" : "smooth" });
+  }
+  shownBefore = shown;
+}
