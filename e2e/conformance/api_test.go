@@ -3,7 +3,9 @@ package conformance
 import (
 	"maps"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +32,7 @@ func TestRealKubectlRuns(t *testing.T) {
 			for _, want := range recorded.Steps {
 				got, err := toolrun.Do(t.Context(), "kubectl", home, p.Kubeconfig, want.Stdin, want.Args...)
 				require.NoError(t, err)
-				assert.Equal(t, want.Masked(), got.Masked())
+				assert.Equal(t, withSortedLimits(want.Masked()), withSortedLimits(got.Masked()))
 				p.countQuotas(t)
 			}
 			for uid, o := range p.everything(t) {
@@ -41,6 +43,18 @@ func TestRealKubectlRuns(t *testing.T) {
 			time.Sleep(cacheDelay)
 		})
 	}
+}
+
+var brokenLimits = regexp.MustCompile(`m(ax|in)imum \w+ usage [^\]\n]*`)
+
+// withSortedLimits undoes the chance order in which the real server lists what a LimitRange refuses.
+func withSortedLimits(run toolrun.Run) toolrun.Run {
+	run.Stderr = brokenLimits.ReplaceAllStringFunc(run.Stderr, func(list string) string {
+		limits := strings.Split(strings.ReplaceAll(list, ", m", "\nm"), "\n")
+		slices.Sort(limits)
+		return strings.Join(limits, ", ")
+	})
+	return run
 }
 
 func TestRealAnswersToRequests(t *testing.T) {

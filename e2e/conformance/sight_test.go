@@ -87,7 +87,7 @@ func (p *player) events() sight {
 	texts, counts := map[string][]string{}, map[string]int64{}
 	for _, e := range events {
 		source, reason, message := textAt(e.Object, "reportingComponent"), textAt(e.Object, "reason"), textAt(e.Object, "message")
-		if isUncompared(source, message) {
+		if isUncompared(source, message) || slices.Contains(p.Racy, reason) {
 			continue
 		}
 		about := p.masks.apply("Events of " + textAt(e.Object, "involvedObject", "kind") + " " + textAt(e.Object, "involvedObject", "name"))

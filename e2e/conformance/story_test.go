@@ -25,6 +25,8 @@ type story struct {
 	Placed bool `json:"placed"`
 	// Unordered names the reasons of events that a controller writes side by side, so that they have no order.
 	Unordered []string `json:"unordered"`
+	// Racy names the reasons of events that the real controller writes here only if its cache is behind. They are not compared.
+	Racy []string `json:"racy"`
 	// Differs lists where kubestep is known to answer otherwise. docs/fidelity.md has to name the story.
 	Differs []difference `json:"differs"`
 	Steps   []step       `json:"steps"`

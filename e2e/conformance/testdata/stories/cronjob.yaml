@@ -45,6 +45,7 @@ cron-starting-deadline:
   - {<<: *resume, look: ten minutes are too late for one}
 
 cron-history:
+  racy: [MissingJob]
   steps:
   - *minute
   - {create: cronjob/good, image: "succeeds:v1", spec: {suspend: true, startingDeadlineSeconds: 120, successfulJobsHistoryLimit: 1}}

@@ -31,5 +31,5 @@ quota-scopes:
 quota-with-defaults:
   steps:
   - {create: resourcequota/compute, spec: {hard: {requests.cpu: 25m}}, until: resourcequota/compute requests.cpu=0}
-  - {create: replicaset/web, spec: {replicas: 3}, until: replicaset/web ReplicaFailure=True, look: a request is needed}
+  - {create: replicaset/web, spec: {replicas: 2}, until: replicaset/web ReplicaFailure=True, quiet: 12s, look: a request is needed}
   - {create: limitrange/defaults, spec: {limits: [{type: Container, defaultRequest: {cpu: 10m}}]}, until: replicaset/web readyReplicas=2, look: a LimitRange gives one}
