@@ -6,15 +6,13 @@ import (
 	"github.com/mxschmitt/playwright-go"
 )
 
-// study opens a scenario of the course.
+// study opens a scenario of the course, with the seed that it is written with.
 func (l *learner) study(name string) {
-	l.leaving(func() {
-		_, err := l.page.Evaluate(`async (scenario) => {
-			const lab = await (await fetch("/api/labs", {method: "POST", body: JSON.stringify({scenario})})).json();
-			location.assign("/labs/" + lab.id);
-		}`, name)
-		l.must(err)
-	})
+	l.click("#open-course")
+	l.must(l.page.Locator("#course").WaitFor())
+	_, err := l.page.Evaluate(`Math.random = () => 0`)
+	l.must(err)
+	l.leaving(func() { l.click(`.course-card[data-study="` + name + `"]`) })
 }
 
 func TestALessonIsFinishedByClicking(t *testing.T) {

@@ -167,7 +167,7 @@ spec:
     metadata: {labels: {app: pair}}
     spec: {containers: [{name: app, image: redis}]}
 ---
-{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: pair}}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: pair}}
 `
 
 func TestApplyingOwnYAML(t *testing.T) {
@@ -185,7 +185,7 @@ func TestApplyingOwnYAML(t *testing.T) {
 	}
 	l.fill("#yaml", ownYAML)
 	l.press("Apply")
-	l.sees("#results", `(?s)node/mine created\s+pod/solo created.*NetworkPolicy objects are stored, but not simulated`)
+	l.sees("#results", `(?s)node/mine created\s+pod/solo created.*Role objects are stored, but not simulated`)
 	l.settle()
 	l.sees("#node-mine", "solo ?Running 1/1")
 	l.counts(readyPods, 3)

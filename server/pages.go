@@ -39,6 +39,13 @@ func (s *server) door(w http.ResponseWriter, r *http.Request) error {
 	return writePage(w, r, "", scenarios.Scenario{})
 }
 
+func (s *server) course(w http.ResponseWriter, r *http.Request) error {
+	recognize(w, r)
+	rememberLanguage(w, r)
+	setHTML(w)
+	return web.WriteCourse(w, languageOf(r), scenarios.Course())
+}
+
 // labPage shows a lab to its owner. Anyone else gets the door, and through it a copy.
 func (s *server) labPage(w http.ResponseWriter, r *http.Request) error {
 	id := chi.URLParam(r, "lab")

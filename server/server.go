@@ -88,6 +88,7 @@ func (s *server) routes() http.Handler {
 		router.Use(middleware.Compress(5))
 		router.Handle("/assets/*", web.Assets())
 		router.Get("/", handle(s.home))
+		router.Get("/course", handle(s.course))
 		router.Get("/open", handle(s.door))
 		router.Get("/l/{code}", handle(s.door))
 		router.Get("/embed/{code}", handle(s.embed))

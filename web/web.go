@@ -40,6 +40,11 @@ func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) e
 	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
 }
 
+// WriteCourse writes the page that lists chapters of lessons, challenges and showcases.
+func WriteCourse(w io.Writer, language string, chapters []scenarios.Chapter) error {
+	return ui.Course(view.NewCourse(language, chapters)).Render(ui.In(language), w)
+}
+
 // WriteEmbedded writes the view of a link for another site to frame. With no scenario, it is the page that says why there is none.
 func WriteEmbedded(w io.Writer, language, link string, scenario *scenarios.Scenario) error {
 	render := ui.Lab

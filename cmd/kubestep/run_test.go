@@ -50,9 +50,9 @@ func TestRunThePublicNginxDeployment(t *testing.T) {
 }
 
 func TestRunPrintsEveryObjectAsJSON(t *testing.T) {
-	out, warnings, err := kubestep(t, pod+"---\n{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: s}}", "run", "-f", "-", "--nodes", "5", "--for", "20s", "-o", "json")
+	out, warnings, err := kubestep(t, pod+"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: s}}", "run", "-f", "-", "--nodes", "5", "--for", "20s", "-o", "json")
 	require.NoError(t, err)
-	assert.Equal(t, "Warning: networkpolicy/s: NetworkPolicy objects are stored, but not simulated\n", warnings)
+	assert.Equal(t, "Warning: role/s: Role objects are stored, but not simulated\n", warnings)
 	var list struct {
 		APIVersion, Kind string
 		Items            []struct{ Kind string }
@@ -64,7 +64,7 @@ func TestRunPrintsEveryObjectAsJSON(t *testing.T) {
 	}
 	assert.Equal(t, map[string]int{
 		"v1 List": 1, "Pod": 1, "Node": 5, "Lease": 5, "Event": 5, "Namespace": 4, "StorageClass": 1, "PriorityClass": 2,
-		"ConfigMap": 4, "ServiceAccount": 4, "Service": 1, "NetworkPolicy": 1,
+		"ConfigMap": 4, "ServiceAccount": 4, "Service": 1, "Role": 1,
 	}, counts)
 }
 

@@ -1,6 +1,9 @@
+import { config } from "./config";
 import { all, element, prefersStillness } from "./dom";
+import { noteProgress } from "./progress";
 
 let shownBefore = "";
+let noted: string | undefined;
 
 /** Points at what the beat is about, and keeps its latest part in view. */
 export function showLesson(): void {
@@ -11,6 +14,9 @@ export function showLesson(): void {
       thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("pointed-at");
     }
   }
+  const { name = "", outcome = "" } = lesson.dataset;
+  if (name !== "" && outcome !== noted && !config.embed) noteProgress(name, config.lab, outcome);
+  noted = outcome;
   const beat = lesson.querySelector(".beat");
   const shown = `${beat?.id} ${beat?.childElementCount} ${lesson.querySelector("#explanation") !== null}`;
   if (beat && shown !== shownBefore && shownBefore.startsWith(`${beat.id} `)) {

@@ -1,4 +1,5 @@
 import { config } from "./config";
+import { startCourse } from "./course";
 import { startDebugger } from "./debugger";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startEditor } from "./editor";
@@ -20,7 +21,9 @@ import { startWires } from "./wires";
 
 startOpeners();
 if (config.embed) await openEmbedded();
-if (config.lab === "") {
+if (document.getElementById("course")) {
+  startCourse();
+} else if (config.lab === "") {
   if (!config.embed) void openFromAddress();
 } else {
   // The address bar should hold nothing that cannot go on a projector.

@@ -14,8 +14,10 @@ type Page struct {
 	OtherLanguage string
 	Title         string
 	Try           words.Sentence
-	Topics        []Topic
-	Config        Config
+	// First is set for the scenario of a first visit.
+	First  bool
+	Topics []Topic
+	Config Config
 }
 
 // Topic is a heading of the menu of scenarios.
@@ -53,7 +55,7 @@ func NewPage(language, lab string, scenario scenarios.Scenario) Page {
 		Title: cmp.Or(scenario.Title.In(language), w.Say("page.shared")), Try: words.Styled(cmp.Or(scenario.Try.In(language), w.Say("node.invite"))),
 		Config: Config{Lab: lab, Language: language, Words: w.WithPrefix("client."), Files: scenario.Files, Examples: examples(), CodeMirror: assets.CodeMirror()},
 	}
-	if language == "zh" {
+	if page.First = scenario.Name == scenarios.Builtin()[0].Name; language == "zh" {
 		page.HTMLLanguage, page.OtherLanguage = "zh-Hans", "en"
 	}
 	for _, topic := range scenarios.Topics() {
