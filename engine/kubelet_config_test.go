@@ -84,7 +84,7 @@ func TestFilesLastAsLongAsTheirVolume(t *testing.T) {
 			"volumeMounts: [{name: e, mountPath: /e}, {name: c, mountPath: /c}],"))
 	const size = `storageClassName: "", accessModes: [ReadWriteOnce]`
 	s := running(t, manifest, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {"+size+", volumeName: disk, resources: {requests: {storage: 1Gi}}}}")
-	assert.Contains(t, s.progress("p").Obstacle.Message, "error processing PVC default/data: PVC is not bound")
+	assert.Contains(t, s.progress().Obstacle.Message, "error processing PVC default/data: PVC is not bound")
 	s.do(applying("{apiVersion: v1, kind: PersistentVolume, metadata: {name: disk}, spec: {" + size + ", capacity: {storage: 1Gi}, nfs: {server: files, path: /}}}"))
 	s.run(30 * second)
 	s.fault("crash", "pod/p")

@@ -30,7 +30,7 @@ func pullSecret(server string) string {
 		stringData: {.dockerconfigjson: '{"auths": {%q: {"username": "u"}}}'}}`, server)
 }
 
-func (s *story) progress(name string) model.PodProgress { return s.Cluster().Progress(s.pod(name)) }
+func (s *story) progress() model.PodProgress { return s.Cluster().Progress(s.pod("p")) }
 
 func TestEachStageFailsInItsOwnWayAndRecovers(t *testing.T) {
 	const private = `imagePullSecrets: [{name: key}], containers: [{name: app, image: example.com/private/app}]`
@@ -63,7 +63,7 @@ func TestEachStageFailsInItsOwnWayAndRecovers(t *testing.T) {
 			}
 			s.do(applying(onNode1("p", c.spec)))
 			s.run(minute)
-			progress := s.progress("p")
+			progress := s.progress()
 			assert.Equal(t, c.stage, progress.Present)
 			assert.Contains(t, progress.Obstacle.Message, c.message)
 			assert.Contains(t, strings.Join(s.events("p"), "\n"), c.message)
@@ -73,7 +73,7 @@ func TestEachStageFailsInItsOwnWayAndRecovers(t *testing.T) {
 			s.do(c.fix)
 			s.run(3 * minute)
 			assert.Equal(t, "1/1 Running 0", row(s.pod("p")))
-			assert.Empty(t, s.progress("p").Present)
+			assert.Empty(t, s.progress().Present)
 		})
 	}
 }
@@ -84,7 +84,7 @@ func TestThePresentStageMovesOnInOrder(t *testing.T) {
 		app("volumeMounts: [{name: d, mountPath: /d}], lifecycle: {postStart: {sleep: {seconds: 2}}},"+readinessProbe))))
 	var seen []model.Stage
 	s.until(func() bool {
-		seen = append(seen, s.progress("p").Present)
+		seen = append(seen, s.progress().Present)
 		return isReady(s.pod("p"))
 	})
 	assert.Equal(t, []model.Stage{"admission", "volumes", "sandbox", "image", "init", "containers", "image", "containers", "hooks", "probes", ""},
@@ -113,21 +113,21 @@ func TestOptionalAndUnusedSourcesHoldNothingUp(t *testing.T) {
 
 func TestASecretForAnotherRegistryOpensNothing(t *testing.T) {
 	s := running(t, pullSecret("other.example"), barePod("p", `imagePullSecrets: [{name: key}, {name: absent}], containers: [{name: app, image: example.com/private/app}]`))
-	assert.Equal(t, model.StageImage, s.progress("p").Present)
+	assert.Equal(t, model.StageImage, s.progress().Present)
 	assert.Contains(t, s.events("p"),
 		"FailedToRetrieveImagePullSecret: Unable to retrieve some image pull secrets (absent); attempting to pull the image may not succeed.")
 }
 
 func TestVariablesThatDoubleWithoutEndAreRefused(t *testing.T) {
 	s := running(t, barePod("p", app("env: [{name: A, value: x}"+strings.Repeat(", {name: A, value: '$(A)$(A)'}", 80)+"],")))
-	assert.Equal(t, model.Obstacle{Reason: "CreateContainerConfigError", Message: "argument list too long"}, s.progress("p").Obstacle)
+	assert.Equal(t, model.Obstacle{Reason: "CreateContainerConfigError", Message: "argument list too long"}, s.progress().Obstacle)
 }
 
 func TestAReadinessGateHoldsAPodBack(t *testing.T) {
 	s := running(t, barePod("p", "readinessGates: [{conditionType: example.com/open}], "+nginx))
 	assert.Equal(t, "1/1 Running 0", row(s.pod("p")))
 	assert.False(t, isReady(s.pod("p")))
-	assert.Equal(t, `corresponding condition of pod readiness gate "example.com/open" does not exist.`, s.progress("p").Obstacle.Message)
+	assert.Equal(t, `corresponding condition of pod readiness gate "example.com/open" does not exist.`, s.progress().Obstacle.Message)
 	overwrite(s, s.pod("p"), func(pod *v1.Pod) {
 		pod.Status.Conditions = append(pod.Status.Conditions, v1.PodCondition{Type: "example.com/open", Status: v1.ConditionTrue})
 	})
@@ -162,13 +162,13 @@ func TestProbesKeepTheirThresholdsAndShowTheirResults(t *testing.T) {
 			`, periodSeconds: 4, failureThreshold: 2, successThreshold: 3}}]`))
 		s.fault("fail-readiness", "pod/p")
 		s.until(func() bool { return !isReady(s.pod("p")) })
-		record := s.progress("p").Probes[0]
+		record := s.progress().Probes[0]
 		assert.Contains(t, record.Message, message)
 		assert.Equal(t, []int{2, 2}, []int{record.Failures, record.Threshold})
 		s.run(second)
 		s.cure("fail-readiness", "pod/p")
 		s.until(func() bool { return isReady(s.pod("p")) })
-		record = s.progress("p").Probes[0]
+		record = s.progress().Probes[0]
 		last := record.Results[len(record.Results)-4:]
 		assert.Equal(t, []bool{false, true, true, true}, []bool{last[0].Passed, last[1].Passed, last[2].Passed, last[3].Passed})
 		assert.Equal(t, last[3].At+4*second, record.Next)
@@ -187,11 +187,11 @@ func TestATerminationShowsItsHookItsSignalAndItsDeadline(t *testing.T) {
 		containers: [{name: app, image: "busybox:1.36", command: [sleep, "999"], lifecycle: {preStop: {sleep: {seconds: 8}}}}]`))
 	s.do(model.Command{Delete: "pod/p"})
 	s.run(second)
-	began := s.progress("p").Stopping[0].Began
+	began := s.progress().Stopping[0].Began
 	side := model.Termination{Container: "side", Began: began, Deadline: began + 30*second}
-	assert.Equal(t, []model.Termination{side, {Container: "app", Began: began, InPreStop: true, Deadline: side.Deadline}}, s.progress("p").Stopping)
+	assert.Equal(t, []model.Termination{side, {Container: "app", Began: began, InPreStop: true, Deadline: side.Deadline}}, s.progress().Stopping)
 	s.run(10 * second)
-	assert.Equal(t, []model.Termination{side, {Container: "app", Began: began, TermSent: began + 8*second, Deadline: side.Deadline}}, s.progress("p").Stopping)
+	assert.Equal(t, []model.Termination{side, {Container: "app", Began: began, TermSent: began + 8*second, Deadline: side.Deadline}}, s.progress().Stopping)
 	s.until(func() bool { return s.pod("p") == nil })
 	assert.InDelta(t, 32, (s.now() - began).Duration().Seconds(), 2)
 }

@@ -21,8 +21,8 @@ func (b *bench) facts(index int) model.Container {
 	return machine.SandboxFacts(b.w, podKey).Containers[index]
 }
 
-func (b *bench) exec(name, script string) machine.ExecResult {
-	result, ended := machine.Exec(b.w, b.container(name), []string{"sh", "-c", script}, sim.Work{Key: podKey})
+func (b *bench) exec(script string) machine.ExecResult {
+	result, ended := machine.Exec(b.w, b.container("a"), []string{"sh", "-c", script}, sim.Work{Key: podKey})
 	require.True(b, ended, script)
 	return result
 }
@@ -55,7 +55,7 @@ func TestServersStartAnswerAndStop(t *testing.T) {
 		b.run(20 * model.Second)
 		assert.Equal(t, c.ports, b.facts(0).Ports, "%s: %s", c.image, b.log("a"))
 		if c.check != "" {
-			assert.Contains(t, b.exec("a", c.check).Output, c.says, c.image)
+			assert.Contains(t, b.exec(c.check).Output, c.says, c.image)
 		}
 		assert.True(t, b.container("a").Running, c.image)
 		machine.Terminate(b.w, b.container("a"))
@@ -102,19 +102,19 @@ func TestFilesLastAsLongAsTheirPlace(t *testing.T) {
 	}}
 	machine.ReplaceFiles(b.w, config, map[string]string{"key": "old "})
 	b.start("busybox", launch)
-	b.exec("a", "echo layer > /tmp/f; echo pod > /pod/f; echo disk > /disk/f")
+	b.exec("echo layer > /tmp/f; echo pod > /pod/f; echo disk > /disk/f")
 	machine.ReplaceFiles(b.w, config, map[string]string{"key": "new "})
 	const look = "echo $(cat /config/key /etc/key /tmp/f /pod/f /disk/f 2>/dev/null)"
-	assert.Equal(t, "new old layer pod disk\n", b.exec("a", look).Output)
-	assert.Contains(t, b.exec("a", "touch /config/x").Output, "Read-only file system")
+	assert.Equal(t, "new old layer pod disk\n", b.exec(look).Output)
+	assert.Contains(t, b.exec("touch /config/x").Output, "Read-only file system")
 
 	b.start("busybox", launch)
-	assert.Equal(t, "new new pod disk\n", b.exec("a", look).Output)
+	assert.Equal(t, "new new pod disk\n", b.exec(look).Output)
 
 	machine.Forget(b.w, podKey)
 	assert.Equal(t, machine.Usage{}, machine.HostUsage(b.w, "node"))
 	b.start("busybox", launch)
-	assert.Equal(t, "disk\n", b.exec("a", look).Output)
+	assert.Equal(t, "disk\n", b.exec(look).Output)
 }
 
 func TestAShipperFollowsTheAccessLog(t *testing.T) {
@@ -179,7 +179,7 @@ func TestAKillLosesWhatIsBuffered(t *testing.T) {
 	b.start("mysql", launch)
 	b.run(20 * model.Second)
 	assert.Regexp(t, "not shutdown normally.*writes on disk: 300", b.log("a"))
-	assert.Zero(t, b.exec("a", "mysqladmin shutdown").ExitCode)
+	assert.Zero(t, b.exec("mysqladmin shutdown").ExitCode)
 	b.run(5 * model.Second)
 	assert.Equal(t, model.Container{Name: "a", Restarts: 1, Lost: buffered}, b.facts(0))
 	assert.Contains(t, b.log("a"), "Shutdown complete")

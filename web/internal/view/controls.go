@@ -76,7 +76,7 @@ func describeCommand(w words.Words, command model.Command) string {
 		return w.Say("traffic.stop") + ": " + command.Target
 	case command.Traffic != nil:
 		return w.Say("traffic.start") + ": " + command.Target
-	case len(command.Apply) == 1 && command.File+command.Target == "":
+	case len(command.Apply) == 1 && kubectlFor(command) == "kubectl apply -f -":
 		var object metav1.PartialObjectMetadata
 		_ = json.Unmarshal(command.Apply[0], &object) // what has no name shows none
 		return "kubectl apply: " + object.Kind + " " + object.Name

@@ -21,7 +21,7 @@ var (
 
 // kubectlFor is the command line that does the same on a real cluster, or "" for a fault or for what kubectl itself has sent.
 func kubectlFor(command model.Command) string {
-	if len(command.Apply) == 1 && command.File == "" {
+	if len(command.Apply) == 1 && command.File+command.Target == "" {
 		return cmp.Or(manualJobLine(command.Apply[0]), autoscaleLine(command.Apply[0]), "kubectl apply -f -")
 	}
 	if len(command.Apply) > 0 && command.Target == "" {

@@ -28,17 +28,17 @@ func isMounted(w *sim.World, a *storagev1.VolumeAttachment, node *v1.Node) bool 
 func detach(w *sim.World, a *storagev1.VolumeAttachment) {
 	key, node := memoKey(a), api.Nodes.Get(w, a.Spec.NodeName)
 	note, healthy := memos.At(w, key), node != nil && api.Readiness(node) == v1.ConditionTrue
-	tell := func(weight model.Weight, reason string) {
-		w.Tell(weight, model.Ref{Kind: "Node", Name: a.Spec.NodeName}, reason, "volume", api.AttachedVolume(a), "node", a.Spec.NodeName, "patience", sim.Number(patience))
+	tell := func(reason string) {
+		w.Tell(model.Major, model.Ref{Kind: "Node", Name: a.Spec.NodeName}, reason, "volume", api.AttachedVolume(a), "node", a.Spec.NodeName, "patience", sim.Number(patience))
 	}
 	switch {
 	case !isMounted(w, a, node) && !note.stranded:
-		tell(model.Major, "detach.unmounted")
+		tell("detach.unmounted")
 	case api.IsOutOfService(node):
-		tell(model.Major, "detach.outOfService")
+		tell("detach.outOfService")
 	case note.deadline == 0:
 		if !healthy {
-			tell(model.Major, "detach.waiting")
+			tell("detach.waiting")
 		}
 		note.deadline = w.Now() + patience
 		memos.Set(w, key, note)
@@ -47,7 +47,7 @@ func detach(w *sim.World, a *storagev1.VolumeAttachment) {
 	case healthy || w.Now() < note.deadline:
 		return
 	default:
-		tell(model.Major, "detach.forced")
+		tell("detach.forced")
 	}
 	w.Cancel(patienceFor(key))
 	report(w, a, false)

@@ -26,7 +26,7 @@ client.course.solved: "Solved"
 client.course.given-up: "Given up"
 
 chapter.loops: "Objects and control loops"
-chapter.loops.about: "You say what you want. Loops keep making it so."
+chapter.loops.about: "You say what you want, and loops see to it."
 chapter.pods: "Pods"
 chapter.pods.about: "What containers share, and how a Pod lives and ends."
 chapter.scheduling: "Scheduling"

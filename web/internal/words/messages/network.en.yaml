@@ -152,7 +152,7 @@ traffic.hits.tip: "The requests that have gone to this Pod. The failed ones are 
 traffic.more: "and {count} more"
 traffic.failures: "Failed requests: click one for its path and cause"
 traffic.goThere: "Go to this moment"
-legend.requests: "Requests, in their Pod's colour; red squares fail"
+legend.requests: "Dots are requests. Red squares are those that fail."
 
 hop.client: "Client {name}"
 hop.dns: "DNS"

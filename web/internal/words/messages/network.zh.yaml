@@ -150,7 +150,7 @@ traffic.hits.tip: "发到这个 Pod 的请求数，红色部分是失败的。"
 traffic.more: "还有 {count} 个"
 traffic.failures: "失败的请求：点开可以看到路径和原因"
 traffic.goThere: "跳到这一刻"
-legend.requests: "请求，颜色与 Pod 相同；红色方块表示失败"
+legend.requests: "圆点是请求，红色方块是失败的请求。"
 
 hop.client: "客户端 {name}"
 hop.dns: "DNS"
