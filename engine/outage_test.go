@@ -177,7 +177,8 @@ func TestWithoutTheAPIServerPodsRunOnAndNoNodeIsLost(t *testing.T) {
 	s.run(2 * minute)
 	assert.Empty(t, s.told("node.silent"))
 	assert.Equal(t, map[string]int{"1/1 Running 0": 3, "1/1 Running 1": 1}, s.rows())
-	assert.Equal(t, "cure.stop.api", s.origin("replicaset.create"))
+	created := s.told("replicaset.create")
+	assert.Subset(t, keysOf(s.Why(created[len(created)-1])), []string{"cure.stop.api", "fault.stop.api"})
 }
 
 func TestANodeThatDiesWithoutTheAPIServerIsFoundFiftySecondsAfterItsStart(t *testing.T) {

@@ -37,6 +37,8 @@ type state struct {
 	seed         string
 	// round counts the turns so far, and keys their choices.
 	round int
+	// switchedOn is the cause of every strike: one does not lead to the next.
+	switchedOn sim.Cause
 }
 
 // State is how the chaos mode stands.
@@ -63,6 +65,7 @@ func Configure(w *sim.World, settings model.ChaosSettings) error {
 		return err
 	}
 	s.On, s.Settings, s.seed = true, settings, strconv.FormatUint(settings.Seed, 10)
+	s.switchedOn = w.Cause()
 	states.Set(w, "", s)
 	w.Tell(model.Major, model.Ref{}, "user.chaosOn", "every", sim.Number(s.every))
 	s.armStrike(w)
@@ -109,6 +112,7 @@ func Actor(components []*sim.Actor) *sim.Actor {
 		if work.Purpose == curing {
 			s.cure(w, work.Key)
 		} else {
+			w.Blame(s.switchedOn)
 			s.strike(w, components)
 			s.round++
 			s.armStrike(w)

@@ -14,6 +14,7 @@ const stop = "stop"
 func stopComponent(w *sim.World, t target) error {
 	for _, actor := range t.actors {
 		w.Suspend(model.Actor{Name: actor.Name})
+		w.NoteSilence(actor.Name)
 		if actor.Stop != nil {
 			actor.Stop(w)
 		}
@@ -33,6 +34,7 @@ func startComponent(w *sim.World, t target) {
 	for _, actor := range t.actors {
 		if (!machine.APIStopped(w) || outlivesAPI(actor)) && !Afflicts(w, model.Ref{Kind: model.ComponentKind, Name: actor.Name}) {
 			w.Resume(model.Actor{Name: actor.Name})
+			w.EndSilence(actor.Name)
 			actor.Start(w)
 		}
 	}

@@ -30,6 +30,7 @@ type activeFault struct {
 	model.ActiveFault
 	entry  *entry
 	target target
+	cause  sim.Cause
 }
 
 var active = sim.NewTable[activeFault]()
@@ -67,7 +68,7 @@ func Inject(w *sim.World, command model.Command, components []*sim.Actor) error 
 		return fmt.Errorf("%s already has the fault %s", ref, e.Name)
 	}
 	if e.cure != nil {
-		active.Set(w, activeKey(ref, e.Name), activeFault{model.ActiveFault{Name: e.Name, Target: ref, Since: w.Now(), Nodes: t.nodes}, e, t})
+		active.Set(w, activeKey(ref, e.Name), activeFault{model.ActiveFault{Name: e.Name, Target: ref, Since: w.Now(), Nodes: t.nodes}, e, t, w.Cause()})
 	}
 	err = e.inject(w, t)
 	t.tell(w, e.Name) // unless the fault has found words that fit better
@@ -103,6 +104,10 @@ func Cure(w *sim.World, command model.Command) error {
 		key += ".api"
 	}
 	w.Tell(model.Major, ref, key, "name", ref.Name)
+	if e.Name == stop {
+		// A stop has its consequences only now, when the component finds what has piled up.
+		w.Blame(fault.cause)
+	}
 	end(w, fault)
 	return nil
 }

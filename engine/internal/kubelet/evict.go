@@ -103,6 +103,7 @@ func reclaim(w *sim.World, host string, short shortage) bool {
 	if victim.excess <= 0 {
 		key = "evictWithinRequest"
 	}
+	blameShortage(w, host, short.name)
 	victim.tell(model.Major, key, "resource", string(short.name), "used", mebibytes(used), "request", mebibytes(used-victim.excess))
 	victim.evict(sentence{reason: evicted, message: victim.evictionMessage(short), disruption: true})
 	return true

@@ -82,6 +82,7 @@ func (p *podWork) signalOne(i int, run machine.Container) bool {
 	overdue, hooked := now >= c.halt.deadline, c.hook.handler != nil
 	switch {
 	case c.halt.termSent != 0 && overdue:
+		p.w.Blame(run.Deafness(p.w))
 		p.tell(model.Major, "kill", "container", run.Name)
 		machine.Kill(p.w, run)
 		return false

@@ -17,6 +17,8 @@ import (
 const (
 	imagePullBackOff = "ImagePullBackOff"
 	errImagePull     = "ErrImagePull"
+
+	pullUnreachable = "pullUnreachable"
 )
 
 // ensureImage goes on to create the i-th container if its image is here, and otherwise pulls it or fails.
@@ -87,6 +89,9 @@ func (p *podWork) imagePulled(pull operation) {
 		p.events(i).warn("Failed", fmt.Sprintf("Failed to pull image %q: %v", c.image, err))
 		p.imageFailed(i, errImagePull, c.pullError)
 	} else {
+		if pullFailure(c.pullError) == pullUnreachable {
+			p.w.Blame(machine.RegistryRestored(p.w))
+		}
 		c.pullError = ""
 		p.events(i).normal("Pulled", fmt.Sprintf("Successfully pulled image %q in %s (%s including waiting). Image size: %d bytes.",
 			c.image, now-pull.began, now-pull.asked, image.Size()))
@@ -104,7 +109,7 @@ func pullFailure(text string) string {
 	case strings.Contains(text, "pull access denied"):
 		return "pullDenied"
 	case strings.Contains(text, "failed to do request"):
-		return "pullUnreachable"
+		return pullUnreachable
 	}
 	return "pullFailed"
 }

@@ -100,6 +100,7 @@ func review(w *sim.World, node *v1.Node) {
 		key = "kubelet.networkDown"
 	case conditionIn(node.Status.Conditions, v1.NodeReady).Message == noNetwork && !Has(w, node.Name, CNIMissing):
 		key = "kubelet.networkUp"
+		blameMending(w, node.Name, CNIMissing)
 	case !equality.Semantic.DeepEqual(status, node.Status):
 	case equality.Semantic.DeepEqual(images, node.Status.Images):
 		return

@@ -37,10 +37,15 @@ type pressureState struct {
 	memoryUntil, diskUntil model.Time
 }
 
+type filling struct {
+	at    model.Time
+	cause sim.Cause
+}
+
 var (
 	pressures = sim.NewTable[pressureState]()
-	// ballastCauses holds what last filled or emptied a machine.
-	ballastCauses = sim.NewTable[sim.Cause]()
+	// fillings holds the last filling or emptying of each resource of a machine.
+	fillings = sim.NewTable[filling]()
 )
 
 // PressureOn says which resources a machine's kubelet holds to be short.
@@ -62,7 +67,7 @@ func setBallast(w *sim.World, host string, name v1.ResourceName, amount int64) {
 	} else {
 		ballast.Disk = amount
 	}
-	ballastCauses.Set(w, host, w.Cause())
+	fillings.Set(w, host+"/"+string(name), filling{w.Now(), w.Cause()})
 	machine.SetBallast(w, host, ballast.Memory, ballast.Disk)
 }
 
@@ -142,13 +147,17 @@ func countDownPressure(w *sim.World, host string, state pressureState) {
 
 func reportPressure(w *sim.World, host string, before, after model.Pressure) {
 	key := "pressureOver"
-	if after.Memory && !before.Memory {
+	switch {
+	case after.Memory && !before.Memory:
 		key = "memoryPressure"
-	} else if after.Disk && !before.Disk {
+		blameShortage(w, host, v1.ResourceMemory)
+	case after.Disk && !before.Disk:
 		key = "diskPressure"
-	}
-	if machine.HostNamed(w, host).Ballast != (machine.Usage{}) {
-		w.Blame(ballastCauses.At(w, host))
+		blameShortage(w, host, v1.ResourceEphemeralStorage)
+	case before.Memory && !after.Memory:
+		blameEmptying(w, host, v1.ResourceMemory)
+	default:
+		blameEmptying(w, host, v1.ResourceEphemeralStorage)
 	}
 	if !InTouch(w, host) {
 		w.Tell(model.Major, nodeRef(host), "kubelet.pressureUnreported", "node", host)
@@ -157,6 +166,24 @@ func reportPressure(w *sim.World, host string, before, after model.Pressure) {
 	w.Tell(model.Major, nodeRef(host), "kubelet."+key, "node", host)
 	if node := api.Nodes.Get(w, host); node != nil {
 		report(w, node)
+	}
+}
+
+// blameShortage names the fault that has a machine short of a resource, if one does.
+func blameShortage(w *sim.World, host string, name v1.ResourceName) {
+	if name == v1.ResourceMemory {
+		machine.BlameAffliction(w, host, machine.LeaksMemory)
+	}
+	if amountOf(machine.HostNamed(w, host).Ballast, name) > 0 {
+		w.Blame(fillings.At(w, host+"/"+string(name)).cause)
+	}
+}
+
+// blameEmptying names the cure that has ended a shortage, if one came as the shortage ended.
+func blameEmptying(w *sim.World, host string, name v1.ResourceName) {
+	last := fillings.At(w, host+"/"+string(name))
+	if amountOf(machine.HostNamed(w, host).Ballast, name) == 0 && w.Now()-last.at <= pressureMemory+pressurePeriod {
+		w.Blame(last.cause)
 	}
 }
 

@@ -192,11 +192,15 @@ func probe(w *sim.World, work sim.Work) {
 // judge takes a result that may change a probe's verdict. It changes nothing in the worker.
 func (p *podWork) judge(state prober, work sim.Work, result probeResult) {
 	kind, before := state.kind, state.verdict
-	if run, _ := p.run(state.index); p.gone || !run.Running || state.run != run.ID {
+	run, _ := p.run(state.index)
+	if p.gone || !run.Running || state.run != run.ID {
 		probers.Set(p.w, state.key, state)
 		return
 	}
 	if result.passed {
+		if last := state.results[len(state.results)-1]; state.streak < 0 {
+			p.w.Blame(run.Relief(last.At - api.Seconds(state.probe.TimeoutSeconds)))
+		}
 		if state.note(p.w.Now(), true); state.streak >= state.probe.SuccessThreshold {
 			if state.verdict = passing; kind != liveness {
 				p.tell(model.Major, kind.String()+"Passed", "container", state.container)

@@ -22,7 +22,7 @@ const (
 // the Pod, not even restart a container.
 func (p *podWork) hasNetwork() bool {
 	const reason = "NetworkNotReady"
-	if p.pod.Spec.HostNetwork || !runsInto(p.w, p.host, CNIMissing) {
+	if p.pod.Spec.HostNetwork || !p.runsInto(CNIMissing) {
 		if p.networkObstacle.Reason == reason {
 			p.networkObstacle = model.Obstacle{}
 		}
@@ -58,7 +58,7 @@ func (p *podWork) createSandbox() {
 
 func (p *podWork) sandboxCreated() {
 	key, failure := "cniFailed", "failed to set bridge addr: could not add IP address to \"cni0\": permission denied"
-	if onHost := p.pod.Spec.HostNetwork; onHost || !runsInto(p.w, p.host, CNIFails) {
+	if onHost := p.pod.Spec.HostNetwork; onHost || !p.runsInto(CNIFails) {
 		if machine.StartSandbox(p.w, p.host, p.key, onHost) {
 			p.networkObstacle, p.again = model.Obstacle{}, true
 			p.continueRound(0)

@@ -23,7 +23,8 @@ const (
 
 const startUpTime = model.Second
 
-var troubles = sim.NewTable[sim.Cause]()
+// troubles holds what began each trouble that lasts, and mendings what ended the others.
+var troubles, mendings = sim.NewTable[sim.Cause](), sim.NewTable[sim.Cause]()
 
 // Break starts a trouble on a machine.
 func Break(w *sim.World, host string, trouble Trouble) {
@@ -37,6 +38,7 @@ func Break(w *sim.World, host string, trouble Trouble) {
 // Mend ends a trouble.
 func Mend(w *sim.World, host string, trouble Trouble) {
 	troubles.Delete(w, host+"/"+string(trouble))
+	mendings.Set(w, host+"/"+string(trouble), w.Cause())
 	reviewSoon(w, host)
 	start := sim.Work{Actor: machine.KubeletOf(host), Purpose: machine.Booted}
 	if trouble == Disabled && machine.HostNamed(w, host).Powered && w.Armed(start) == nil {
@@ -56,4 +58,20 @@ func runsInto(w *sim.World, host string, trouble Trouble) bool {
 		w.Blame(cause)
 	}
 	return found
+}
+
+// runsInto also has the first attempt that gets past a trouble blame its cure.
+func (p *podWork) runsInto(trouble Trouble) bool {
+	found := runsInto(p.w, p.host, trouble)
+	if found {
+		p.heldUpBy = trouble
+	} else if p.heldUpBy == trouble {
+		p.heldUpBy = ""
+		blameMending(p.w, p.host, trouble)
+	}
+	return found
+}
+
+func blameMending(w *sim.World, host string, trouble Trouble) {
+	w.Blame(mendings.At(w, host+"/"+string(trouble)))
 }

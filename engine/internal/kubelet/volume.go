@@ -138,7 +138,7 @@ func (p *podWork) setUp(volume *v1.Volume) (machine.Volume, error) {
 	switch {
 	case mounted && sources == nil:
 		return place, nil
-	case !mounted && runsInto(p.w, p.host, MountsFail):
+	case !mounted && p.runsInto(MountsFail):
 		return "", errors.New("mount failed: exit status 32")
 	case !mounted && !p.inTouch() && (sources != nil || api.ClaimName(p.pod, volume) != ""):
 		p.w.Blame(outages.At(p.w, p.host).cause)

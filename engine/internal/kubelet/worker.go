@@ -29,6 +29,8 @@ type worker struct {
 	volumes volumeState
 	// networkObstacle is why the last attempt to give the Pod a network failed.
 	networkObstacle model.Obstacle
+	// heldUpBy is the trouble that the Pod last ran into, until it gets past.
+	heldUpBy Trouble
 
 	// synced is when the last round began.
 	synced    model.Time

@@ -47,7 +47,7 @@ func Refusal(w *sim.World, ip string) (why string, open []int32, cause sim.Cause
 		case !c.Running && (c.ExitCode != 0 || len(c.launch.Ports) > 0):
 			why, cause = "down", c.Ended
 		case why == "starting":
-			cause = c.started
+			cause = c.delay(w)
 		}
 	}
 	if slices.Sort(open); len(open) > 0 && why == "starting" {

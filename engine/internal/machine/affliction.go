@@ -46,7 +46,11 @@ func Afflict(w *sim.World, podKey, container string, affliction Affliction) {
 // Relieve ends an affliction.
 func Relieve(w *sim.World, podKey string, affliction Affliction) {
 	key := podKey + "/" + string(affliction)
-	c, _ := ContainerOf(w, podKey, afflictions.At(w, key).container)
+	c, found := ContainerOf(w, podKey, afflictions.At(w, key).container)
+	if found && c.suffers(w, affliction) {
+		c.relief = relief{affliction, w.Now(), w.Cause()}
+		containers.Set(w, c.id, c)
+	}
 	held := c.Running && c.suffers(w, affliction) && (affliction == Hangs || affliction == StartsSlowly && !c.suffers(w, Hangs))
 	if afflictions.Delete(w, key); held {
 		c.freeze(w, 0)

@@ -41,6 +41,8 @@ type Container struct {
 	Ended sim.Cause
 	// started is what began the run, and signalled what sent it SIGTERM.
 	started, signalled sim.Cause
+	// relief is the latest cure.
+	relief relief
 
 	*setting
 	// roles are what its processes use and serve, and jobs name its open sessions and execs.
@@ -87,6 +89,9 @@ func Start(w *sim.World, host, podKey string, launch Launch) error {
 		setting: &setting{host: host, podKey: podKey, ip: sandbox.IP, id: podKey + "/" + launch.Name, launch: launch},
 	}
 	if previous, found := containers.Get(w, c.id); found {
+		if cure := previous.relief; cure.of == CrashesAlways && (previous.crashing || cure.at >= previous.FinishedAt) {
+			w.Blame(cure.cause)
+		}
 		Kill(w, previous)
 		previous = containers.At(w, c.id)
 		c.Restarts, c.Previous, c.lost = previous.Restarts+1, previous.Run, previous.lost

@@ -125,10 +125,18 @@ func FinishPull(w *sim.World, host string, image Image, credentials bool) error 
 // outages holds the cause of the registries being down, under the empty key.
 var outages = sim.NewTable[sim.Cause]()
 
+// restorations holds what has last brought them back.
+var restorations = sim.NewTable[sim.Cause]()
+
+// RegistryRestored is what has ended the registries' last outage.
+func RegistryRestored(w *sim.World) sim.Cause { return restorations.At(w, "") }
+
 // SetRegistryDown makes every pull fail, or lets pulls work again.
 func SetRegistryDown(w *sim.World, down bool) {
 	if outages.Delete(w, ""); down {
 		outages.Set(w, "", w.Cause())
+	} else {
+		restorations.Set(w, "", w.Cause())
 	}
 }
 

@@ -107,8 +107,13 @@ func noteIngress(w *sim.World, known *view) {
 	}
 }
 
-// departureOf is what took a Pod out of service, if that was lately.
-func departureOf(w *sim.World, pod model.Ref) (cause sim.Cause) {
+// departureOf is what took a Pod out of service, if that was lately. Otherwise it is what has cost the Pod its address,
+// or what keeps a Pod that is gone from being taken out.
+func departureOf(w *sim.World, pod model.Ref) sim.Cause {
+	if stays := api.Pods.Get(w, api.KeyOf(pod)); stays != nil && stays.DeletionTimestamp == nil {
+		return machine.Interruption(w, machine.PodKey(stays.Spec.NodeName, stays.UID))
+	}
+	cause := w.Silence(model.EndpointSlices)
 	for _, f := range farewells.Scan(w, "") {
 		if f.Pod == pod {
 			cause = f.cause

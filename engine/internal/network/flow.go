@@ -36,6 +36,8 @@ type flow struct {
 	// failed counts the failures since all was last well, and failedAt is the time of the latest.
 	failed   int
 	failedAt model.Time
+	// mended is what has ended them.
+	mended sim.Cause
 }
 
 var (

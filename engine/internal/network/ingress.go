@@ -165,7 +165,7 @@ func steerIngress(w *sim.World, name string, request machine.Request) fork {
 		way.end = proxyPage(machine.StatusUnavailable, removalOf(w, api.JoinKey(ingress.Namespace, to.Service.Name)), because("noService", "service", to.Service.Name))
 		return way
 	}
-	way.service = r.service
+	way.service, way.cause = r.service, r.cause
 	at := slices.IndexFunc(r.service.Spec.Ports, func(p v1.ServicePort) bool {
 		return p.Port == to.Service.Port.Number || p.Name != "" && p.Name == to.Service.Port.Name
 	})

@@ -16,6 +16,12 @@ import (
 // or give up. Its error is in the words of a Go client.
 func Send(w *sim.World, ip string, request machine.Request) machine.Answer {
 	answer := machine.Serve(w, machine.Client{IP: machine.ProbeSource(ip), Agent: "kube-probe/1.34"}, ip, request)
+	if errors.Is(answer.Err, machine.ErrRefused) {
+		// What has a process not listening yet may lie before the last probe.
+		if why, _, cause := machine.Refusal(w, ip); why != "terminated" {
+			w.Blame(cause)
+		}
+	}
 	if answer.Err != nil {
 		answer.Err = fmt.Errorf("dial tcp %s:%d: connect: %w", ip, request.Port, answer.Err)
 	}

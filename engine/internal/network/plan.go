@@ -52,7 +52,21 @@ func (f *flow) replan(w *sim.World) {
 			wanted = append(wanted, shed)
 		}
 	}
+	f.noteMending(w, wanted, doors)
 	f.open(wanted)
+}
+
+// noteMending finds what ends a run of failures: their server is well again, or else the requests go elsewhere.
+func (f *flow) noteMending(w *sim.World, wanted []stream, doors []door) {
+	fails := func(s stream) bool { return s.result != model.Served }
+	at := slices.IndexFunc(f.streams, func(s stream) bool { return s.end == endless && fails(s) })
+	if at < 0 || len(doors) == 0 || slices.ContainsFunc(wanted, fails) {
+		return
+	}
+	f.mended = doors[0].cause
+	if same := slices.IndexFunc(wanted, func(s stream) bool { return s.pod == f.streams[at].pod }); same >= 0 {
+		f.mended = wanted[same].server.Mending(w, w.Now()-tick)
+	}
 }
 
 // ask replaces what the flow asks of servers.
@@ -119,11 +133,13 @@ func (s *stream) pace(w *sim.World) (shed stream, overloaded bool) {
 		shed, overloaded = *s, true
 		shed.course = new(*s.course)
 		shed.rest, shed.why = true, because("overloaded", "pod", s.pod.Name)
+		shed.cause = s.server.Crowding(w)
 		shed.timeOut()
 	}
 	if s.took > s.patience {
 		if s.why.Key == "" {
 			s.why = because("slow", "pod", s.pod.Name, "took", s.took.String(), "patience", s.patience.String())
+			s.cause = s.server.Crowding(w)
 		}
 		s.timeOut()
 	}

@@ -83,7 +83,8 @@ func (f *flow) tellRecovery(w *sim.World) {
 	}
 	if !slices.ContainsFunc(f.streams, func(s stream) bool { return s.result != model.Served }) {
 		w.Tell(model.Major, f.target, "traffic.recovered", "name", f.target.Name, "count", sim.Number(f.failed))
-		f.failed = 0
+		w.Blame(f.mended)
+		f.failed, f.mended = 0, sim.Cause{}
 	}
 }
 

@@ -27,6 +27,8 @@ type fork struct {
 	sticky  bool
 	service *v1.Service
 	ingress *networkingv1.Ingress
+	// cause is what has last changed the backends.
+	cause sim.Cause
 }
 
 func (f fork) favourite(w *sim.World, ip string) backend {
@@ -90,7 +92,7 @@ func behindHostPort(w *sim.World, node string, port int32) (backend, bool) {
 // steer chooses among a Service's endpoints as a node's kube-proxy has written it down.
 func (r *route) steer(w *sim.World, source peer, node string, toClusterIP bool, isPort func(v1.ServicePort) bool) fork {
 	spec, name := &r.service.Spec, r.service.Name
-	way := fork{source: source, service: r.service, sticky: spec.SessionAffinity == v1.ServiceAffinityClientIP}
+	way := fork{source: source, service: r.service, cause: r.cause, sticky: spec.SessionAffinity == v1.ServiceAffinityClientIP}
 	at := slices.IndexFunc(spec.Ports, func(p v1.ServicePort) bool { return p.Protocol == v1.ProtocolTCP && isPort(p) })
 	if at < 0 {
 		way.end = dropped(r.cause, "noPort", "service", name)

@@ -86,6 +86,8 @@ type pass struct {
 	memory
 	status autoscalingv2.HorizontalPodAutoscalerStatus
 	sum    *model.Autoscaling
+	// pods are those that it has measured.
+	pods []*v1.Pod
 	// freedAt is when a policy that holds the change back allows more.
 	freedAt model.Time
 }

@@ -18,6 +18,7 @@ import (
 // While one metric cannot be read, the others may scale up and never down.
 func (p *pass) recommend(selector string) (leading string, err error) {
 	pods, err := p.selectPods(selector)
+	p.pods = pods
 	if err != nil {
 		return "", err
 	}

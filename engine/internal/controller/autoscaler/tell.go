@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -27,10 +28,29 @@ func (p *pass) tell() {
 		metric := sum.Metrics[at]
 		values = append(values, "metric", metric.Name, "value", metric.Format(metric.Value), "goal", metric.Format(metric.Target))
 	}
+	p.blameLoad()
 	if overwritten != nil {
 		p.w.Blame(overwritten.cause)
 	}
 	p.w.Tell(model.Major, model.RefOf(p.hpa), "autoscaler."+key, values...)
+}
+
+// blameLoad names the fault that has the Pods use more, or the cure that has lately had them use less.
+func (p *pass) blameLoad() {
+	_, down := p.windows()
+	for _, metric := range p.sum.Metrics {
+		affliction := machine.BurnsCPU
+		if strings.Contains(metric.Name, "memory") {
+			affliction = machine.LeaksMemory
+		}
+		for _, pod := range p.pods {
+			if key := machine.PodKey(pod.Spec.NodeName, pod.UID); metric.Replicas > p.sum.Current {
+				machine.BlameAffliction(p.w, key, affliction)
+			} else if metric.Replicas < p.sum.Current {
+				machine.BlameRelief(p.w, key, affliction, p.w.Now()-down-model.Minute)
+			}
+		}
+	}
 }
 
 // overwriting is someone else's write over the size that the autoscaler had settled on.
