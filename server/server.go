@@ -109,6 +109,7 @@ func (s *server) routes() http.Handler {
 		router.Get("/files", s.owned(s.files))
 		router.Put("/files/{file}", s.owned(s.saveFile))
 		router.Delete("/files/{file}", s.owned(s.removeFile))
+		router.Get("/record", s.owned(s.record))
 		router.Post("/links", s.owned(s.createLinks))
 		router.Get("/scenario", s.owned(s.scenarioFile))
 		router.Post("/share", s.owned(s.share))

@@ -47,6 +47,8 @@ func panelNamed(scene *view.Scene, panel string) (templ.Component, error) {
 		return ui.Matches(scene.Selected(rest)), nil
 	case "charts":
 		return ui.Chart(scene.Charts(strings.Split(rest, ","))), nil
+	case "lanes":
+		return ui.Lanes(scene.Lanes(rest)), nil
 	case "breakpoints":
 		return ui.Breakpoints(scene.Breakpoints()), nil
 	case "branches":

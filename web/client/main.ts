@@ -4,6 +4,7 @@ import { startDebugger } from "./debugger";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
+import { startLanes } from "./lanes";
 import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
 import { showFrame } from "./screen";
@@ -41,6 +42,7 @@ if (document.getElementById("course")) {
   startTips();
   startWires();
   startDebugger();
+  startLanes();
   startScrubber();
   startTraffic();
   connect(showFrame);

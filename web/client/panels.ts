@@ -66,6 +66,7 @@ const details = new Panel("details");
 const dock = new Panel("dock-panel");
 const pointed = new Panel("pointed");
 const comparison = new Panel("comparison");
+const lanes = new Panel("lanes");
 let compared = "";
 let tab = "";
 let legendAskedFor = false;
@@ -95,6 +96,11 @@ export function compare(panel: string): void {
   compared = panel;
   comparison.show(chartPanel(panel));
   element<HTMLDialogElement>("compare-dialog").showModal();
+}
+
+/** Fills the dialog of lanes, or with "" empties it. */
+export function showLanes(panel: string): void {
+  lanes.show(panel);
 }
 
 export function openTab(name: string): void {
@@ -130,6 +136,7 @@ export function refreshPanels(): void {
   markMatches();
   void details.refresh();
   void dock.refresh();
+  void lanes.refresh();
   markSelection();
   foldLegend();
 }

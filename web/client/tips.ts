@@ -37,6 +37,9 @@ function show(): void {
   const tip = element("tip");
   tip.hidden = !subject?.isConnected || !subject.dataset.tip;
   if (!subject || tip.hidden) return;
+  // A modal dialog lies over everything that is not in it.
+  const layer = subject.closest("dialog") ?? document.body;
+  if (tip.parentElement !== layer) layer.append(tip);
   tip.textContent = subject.dataset.tip ?? "";
   const box = subject.getBoundingClientRect();
   const left = box.left + box.width / 2 - tip.offsetWidth / 2;

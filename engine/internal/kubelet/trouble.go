@@ -66,8 +66,11 @@ func (p *podWork) runsInto(trouble Trouble) bool {
 	if found {
 		p.heldUpBy = trouble
 	} else if p.heldUpBy == trouble {
-		p.heldUpBy = ""
 		blameMending(p.w, p.host, trouble)
+		// Without a network the volumes have failed too, and may still be backing off.
+		if p.volumes.ready {
+			p.heldUpBy = ""
+		}
 	}
 	return found
 }

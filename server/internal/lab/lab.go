@@ -109,6 +109,14 @@ func (l *Lab) WritePanel(w io.Writer, language, panel string) error {
 	return web.WritePanel(w, language, l.state(), panel)
 }
 
+// Record exports what has happened, as web.Record does.
+func (l *Lab) Record(language, format, pod, uid string) (web.Download, error) {
+	if l.scenario.Concealed() {
+		return web.Download{}, ErrConcealed
+	}
+	return web.Record(language, l.state(), format, pod, uid)
+}
+
 func (l *Lab) state() web.State {
 	return web.State{
 		History: l.history, Script: l.scenario.Commands, Phase: l.phase, AllPhases: l.allPhases, Playing: l.playing, Speed: l.speed,

@@ -50,6 +50,8 @@ type Details struct {
 
 	Questions []Question
 	Watches   []Toggle
+	// Life is the query of a Pod's lanes.
+	Life string
 
 	Traffic   *TrafficPanel
 	Farewells []Farewell
@@ -118,7 +120,7 @@ func (s *Scene) details(ref model.Ref) Details {
 		d.Watches = s.watchToggles(ref)
 		return d
 	}
-	d.Farewells = s.farewells(ref)
+	d.Farewells, d.Life = s.farewells(ref), lifeQuery(ref)
 	object, found := s.cluster.Get(ref)
 	if !found {
 		d.Questions = s.questions(ref, false, nil)

@@ -101,6 +101,17 @@ func conditionOf(pod *v1.Pod, conditionType v1.PodConditionType) v1.ConditionSta
 }
 
 func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
+	badge := podBadge(pod, summary)
+	progress, initializing := strings.CutPrefix(summary.Status, "Init:")
+	if initializing && strings.Contains(progress, "/") {
+		progress = "Init"
+	}
+	badge.Tip = cmp.Or(s.words.Say("status."+progress), s.words.Say("status.unlisted"))
+	return badge
+}
+
+// podBadge has no tip yet.
+func podBadge(pod *v1.Pod, summary model.PodSummary) Badge {
 	word := summary.Status
 	badge := Badge{Text: word, Tone: Bad}
 	progress, initializing := strings.CutPrefix(word, "Init:")
@@ -113,11 +124,10 @@ func (s *Scene) podStatus(pod *v1.Pod, summary model.PodSummary) Badge {
 	case word == "Terminating" || word == "Completed":
 		badge.Tone = Leaving
 	case initializing && strings.Contains(progress, "/"):
-		badge.Tone, progress = Waiting, "Init"
+		badge.Tone = Waiting
 	case word == "Pending" || word == "SchedulingGated" || word == "ContainerCreating" || word == "PodInitializing":
 		badge.Tone = Waiting
 	}
-	badge.Tip = cmp.Or(s.words.Say("status."+progress), s.words.Say("status.unlisted"))
 	return badge
 }
 
