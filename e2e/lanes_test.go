@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// download clicks something, and returns the name and the text of the file that comes of it.
-func (l *learner) download(selector string) (name, text string) {
+// save clicks something, and returns the name and the text of the file that comes of it.
+func (l *learner) save(selector string) (name, text string) {
 	file, err := l.page.ExpectDownload(func() error { return l.page.Locator(selector).Click() })
 	l.must(err)
 	path, err := file.Path()
@@ -28,7 +28,7 @@ func TestLanesLeadFromTheExperimentToAGonePodAndToAMoment(t *testing.T) {
 		l.counts(`.lane-row[data-kind="pod"]`, 4)
 		l.counts(`.lane-row[data-kind="node"] .lane-bar[data-tone="bad"]`, 1)
 		photograph("lanes-experiment")
-		name, text := l.download("#export-json")
+		name, text := l.save("#export-json")
 		assert.Equal(t, "experiment.json", name)
 		assert.Contains(t, text, `"state": "NotReady"`)
 		l.click("#lanes-even")
@@ -40,7 +40,7 @@ func TestLanesLeadFromTheExperimentToAGonePodAndToAMoment(t *testing.T) {
 		l.must(l.page.Locator(`.lane-mark[data-kind="fault"]`).Hover())
 		l.sees("#lanes-dialog > #tip:visible", "node-2")
 		photograph("lanes-gone-pod")
-		name, text = l.download("#export-markdown")
+		name, text = l.save("#export-markdown")
 		assert.Regexp(t, `^pod-web-.*\.md$`, name)
 		assert.Contains(t, text, "| DisruptionTarget |")
 

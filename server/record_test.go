@@ -31,3 +31,10 @@ func TestARecordIsItsOwnersToDownload(t *testing.T) {
 	assert.GreaterOrEqual(t, status, http.StatusUnauthorized)
 	assert.NotContains(t, text, "hasty")
 }
+
+func TestAnUnsolvedChallengeHasNoRecord(t *testing.T) {
+	l := serve(t, t.TempDir()).create(`{"scenario": "no-answer"}`)
+	status, text := l.request(http.MethodGet, "/api/labs/"+l.ID+"/record", "", "Authorization", "Bearer "+l.Token)
+	assert.Equal(t, http.StatusForbidden, status)
+	assert.Contains(t, text, "hidden until the challenge is solved")
+}

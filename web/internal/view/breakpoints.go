@@ -13,6 +13,8 @@ import (
 
 // Debugger is the buttons at the end of the timeline.
 type Debugger struct {
+	// Lanes is set unless they would give a challenge away.
+	Lanes       bool
 	Breakpoints int
 	Hit         bool
 	Following   *Toggle
@@ -43,7 +45,7 @@ type SetBreakpoint struct {
 
 // Debugger works out the buttons.
 func (s *Scene) Debugger() Debugger {
-	d := Debugger{Breakpoints: len(s.Scenario.Breakpoints), Hit: s.Hit != nil}
+	d := Debugger{Lanes: !s.concealed, Breakpoints: len(s.Scenario.Breakpoints), Hit: s.Hit != nil}
 	if s.Scenario.Follow != (model.Breakpoint{}) {
 		d.Following = &Toggle{Label: s.words.Say("follow.on", "name", s.followed()), Tip: s.words.Say("follow.off"), Send: `{"do":"follow"}`}
 	}

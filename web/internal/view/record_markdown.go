@@ -45,14 +45,14 @@ func markdownSentence(sentence words.Sentence) string {
 	return text.String()
 }
 
-// markdown is a document under way.
-type markdown struct {
+// markdownFile is a document under way.
+type markdownFile struct {
 	strings.Builder
 	words words.Words
 }
 
 // table begins a section. A column's name is the end of its message's key.
-func (m *markdown) table(title string, columns ...string) {
+func (m *markdownFile) table(title string, columns ...string) {
 	m.WriteString("\n## " + m.words.Say(title) + "\n\n")
 	var names []string
 	for _, column := range columns {
@@ -62,11 +62,13 @@ func (m *markdown) table(title string, columns ...string) {
 	m.WriteString(strings.Repeat("|---", len(columns)) + "|\n")
 }
 
-func (m *markdown) row(cells ...string) { m.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
+func (m *markdownFile) row(cells ...string) {
+	m.WriteString("| " + strings.Join(cells, " | ") + " |\n")
+}
 
 // Markdown lays out what Export has returned.
 func (s *Scene) Markdown(record *Record) string {
-	m := &markdown{words: s.words}
+	m := &markdownFile{words: s.words}
 	fmt.Fprintf(m, "# %s\n\n%s\n\n", markdownText(record.Title), s.words.Say("lanes.span", "from", exactClock(record.From), "to", exactClock(record.To)))
 	for _, figure := range record.Summary {
 		fmt.Fprintf(m, "- %s\n", s.words.Say("lanes.pair", "label", figure.Label, "text", markdownText(figure.Text)))
@@ -97,7 +99,7 @@ func (s *Scene) Markdown(record *Record) string {
 }
 
 // requests has a row for each time in which all were served, or some failed.
-func (m *markdown) requests(lanes []*RecordLane) {
+func (m *markdownFile) requests(lanes []*RecordLane) {
 	begun := false
 	for _, lane := range lanes {
 		var runs []RecordRequests
