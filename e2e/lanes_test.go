@@ -54,8 +54,7 @@ func TestAPodsDetailsOpenItsLifeWithWhatLiesAhead(t *testing.T) {
 	inBothLanguages(t, "long-request", func(l *learner, photograph func(string)) {
 		l.advance("1m")
 		l.causing(func() { l.fill("#scrubber", "30000") })
-		l.click(`.pod [data-select="pod/hasty"], .pod[data-select="pod/hasty"]`)
-		l.sees("#details h2", "hasty")
+		l.inspect(`.node .pod:has-text("hasty")`)
 		photograph("lanes-from-details")
 		l.click("#open-life")
 		l.sees(`.lane-row[data-kind="requests"] .lane-bar[data-tone="bad"]`, "32")
@@ -63,4 +62,27 @@ func TestAPodsDetailsOpenItsLifeWithWhatLiesAhead(t *testing.T) {
 		l.causing(func() { l.click(`.lanes-log .ahead[data-tone="bad"]:has-text("SIGKILL")`) })
 		l.sees("#say", "SIGKILL")
 	})
+}
+
+func TestTheLanesOfPodsThatAreStuck(t *testing.T) {
+	l := inScenario(t, "empty")
+	for name, container := range map[string]string{
+		"huge":    `"image": "nginx", "resources": {"requests": {"cpu": "9"}}`,
+		"typo":    `"image": "nginx:nope"`,
+		"unready": `"image": "nginx", "readinessProbe": {"httpGet": {"path": "/nope", "port": 80}}`,
+	} {
+		l.post("commands", `{"apply": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "`+name+`"}, "spec": {"containers": [{"name": "app", `+container+`}]}}]}`)
+	}
+	l.advance("4m")
+	l.click("#open-lanes")
+	for name, warning := range map[string]string{"huge": "FailedScheduling", "typo": "Failed ×", "unready": "Unhealthy ×"} {
+		l.click(`.lane-name:has-text("` + name + `")`)
+		l.sees("#lanes-title", name)
+		l.sees(`.lane-row[data-kind="event"]`, warning)
+		l.photograph("lanes-" + name)
+		l.click("#lanes-back")
+	}
+	l.counts(`.lane-row[data-kind="pod"]`, 3)
+	l.must(l.page.SetViewportSize(390, 780))
+	l.photograph("lanes-phone")
 }

@@ -78,7 +78,8 @@ type LaneLine struct {
 	Tone                    Tone
 	Sentence                words.Sentence
 	Repeats, Gap            string
-	Ahead                   bool
+	// Next is set for the first of those that lie ahead.
+	Ahead, Next bool
 }
 
 // Lanes draws the record that a query names: with "pod" and perhaps "uid" that of a Pod, and otherwise the lab's,
@@ -200,7 +201,7 @@ func (s *Scene) laneBars(lane *RecordLane, scale axis) (bars []LaneBar) {
 		bar := &bars[i]
 		bar.At, bar.Tone, bar.Text = stretch.At, stretch.Tone, s.stretchText(lane, stretch)
 		bar.Tip = strings.TrimSpace(fmt.Sprintf("%s  %s (%s)  %s", exactClock(stretch.From), bar.Text, s.lengthText(stretch.To-stretch.From), clipped(stretch.Message)))
-		if bar.To-bar.From < axisLength/30 {
+		if bar.To-bar.From < axisLength/19 {
 			bar.Text = ""
 		}
 	}
@@ -236,30 +237,38 @@ func (s *Scene) laneMarks(lane *RecordLane, scale axis) (marks []LaneMark) {
 			mark.Room = scale.place(rest[0].Time)
 		}
 		s.putInWords(chosen)
-		mark.Tip = exactClock(chosen.Time) + "  " + s.words.Say("lanes.pair", "label", chosen.Who, "text", clipped(chosen.Text))
+		if mark.Tip = clipped(chosen.Text); chosen.actor.Name != model.User {
+			mark.Tip = s.words.Say("lanes.pair", "label", chosen.Who, "text", mark.Tip)
+		}
+		mark.Tip = exactClock(chosen.Time) + "  " + mark.Tip
 		if chosen.Count > 1 {
 			mark.Tip += " (" + s.repeats(chosen) + ")"
 		}
 		if count > 1 {
 			mark.Tip += " " + s.words.Say("lanes.more", "count", number(count-1))
 		}
-		if len(lane.Stretches)+len(lane.Requests) == 0 && mark.Room-place >= axisLength/22 {
-			mark.Text = caption(chosen)
+		if len(lane.Stretches)+len(lane.Requests) == 0 {
+			mark.Text = caption(chosen, mark.Room-place)
 		}
 		marks = append(marks, mark)
 	}
 	return marks
 }
 
-// caption is an event's reason, or else the whole sentence, which the page cuts to the room that there is.
-func caption(entry *RecordEntry) string {
+// caption is the stressed word of an event or a node's action, or with room enough the sentence, which the page cuts short.
+func caption(entry *RecordEntry, room int) string {
+	stressed := slices.IndexFunc(entry.sentence, func(piece words.Piece) bool { return piece.Style == words.Strong })
 	switch {
-	case entry.Kind != kindEvent:
-		return clipped(entry.Text)
-	case entry.Count > 1:
+	case room < axisLength/24:
+		return ""
+	case entry.Kind == kindEvent && entry.Count > 1:
 		return entry.Reason + " ×" + number(entry.Count)
+	case stressed >= 0 && (entry.Kind == kindEvent || entry.actor.Name == model.Kubelet && room < axisLength/2):
+		return entry.sentence[stressed].Text
+	case room < axisLength/9:
+		return ""
 	}
-	return entry.Reason
+	return clipped(entry.Text)
 }
 
 func (s *Scene) repeats(entry *RecordEntry) string {
@@ -308,6 +317,7 @@ func (s *Scene) laneLog(record *Record) (lines []LaneLine) {
 			At: entry.At, Clock: exactClock(entry.Time), Kind: s.kindText(entry), Who: entry.Who, Tone: entry.Tone, Sentence: entry.sentence,
 			Ahead: s.cluster.Now().Before(entry.At) && (!entry.At.IsEnd() || s.cluster.Now().Time < entry.Time),
 		}
+		line.Next = line.Ahead && (i == 0 || !lines[len(lines)-1].Ahead && lines[len(lines)-1].Gap == "")
 		if entry.Kind == kindEvent && record.Pod == "" {
 			line.About = entry.Object
 		}

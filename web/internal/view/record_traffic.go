@@ -117,6 +117,9 @@ func (r *recorder) sumUpRequests() {
 		r.figure("served", number(served), "")
 		r.count("failed", failed)
 	}
+	if len(r.requests) > 0 && r.Pod != "" {
+		r.Summary[len(r.Summary)-2].Label = r.words.Say("lanes.figure.servedByAll")
+	}
 }
 
 // leadingTo tells the Services that have ever selected a Pod, and the Ingresses that have led to those.
