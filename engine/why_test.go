@@ -144,13 +144,16 @@ var trails = map[string][]trail{
 	},
 }
 
+// outlived are the lasting faults whose harm is over by the end of their trails, so that a cure has nothing to mend.
+var outlived = []string{"slow-start", "ignore-term", "leak-memory"}
+
 // watching is long enough for a silent node's Pods to be replaced.
 const watching = 7 * minute
 
 func TestWhyLeadsFromTheLastConsequencesOfEveryFaultBackToIt(t *testing.T) {
 	for _, fault := range engine.Faults() {
 		require.NotEmpty(t, trails[fault.Name], "the fault %s needs a trail", fault.Name)
-		assert.Equal(t, fault.Lasts && fault.Name != "slow-start" && fault.Name != "ignore-term" && fault.Name != "leak-memory",
+		assert.Equal(t, fault.Lasts && !slices.Contains(outlived, fault.Name),
 			slices.ContainsFunc(trails[fault.Name], func(tr trail) bool { return len(tr.cures)+len(tr.late) > 0 }), "%s: a cure that mends something needs following too", fault.Name)
 		for _, tr := range trails[fault.Name] {
 			t.Run(fault.Name+" "+tr.component, func(t *testing.T) {
@@ -229,6 +232,18 @@ func (s *story) traces(t *testing.T, symptoms []symptom, origins ...*model.Step)
 			assert.True(t, slices.Contains(chain, origin), "%q at %s leads to %v, and not to %s", wanted.name, since[at].At, slices.Compact(keysOf(chain)), origin.Why.Key)
 		}
 	}
+}
+
+func TestAStartThatACureHasHastenedLeadsBackToTheCure(t *testing.T) {
+	s := trail{}.begin(t)
+	pod := s.firstPod()
+	s.fault("slow-start", pod)
+	s.fault("crash", pod)
+	s.run(20 * second)
+	s.cure("slow-start", pod)
+	cure := s.lastStep()
+	s.run(20 * second)
+	s.traces(t, []symptom{podReady}, cure)
 }
 
 func TestOneStrikeOfChaosIsNotTheCauseOfTheNext(t *testing.T) {
