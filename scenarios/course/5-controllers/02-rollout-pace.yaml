@@ -113,6 +113,7 @@ lesson:
     until:
     - {objects: deployment/web, where: {.status.replicas: 8, .status.updatedReplicas: 8, .status.availableReplicas: 8}}
     - {objects: "pod?app=web", count: 8}
+    - {objects: "endpointslice?kubernetes.io/service-name=web", where: {".endpoints[*].conditions.ready": "!~false"}}
     speed: 3
     explain:
       en: >-
@@ -120,7 +121,6 @@ lesson:
         revisions.
       zh: 它随着数量变化逐行输出，直到所有副本都已更新且可用才返回。`rollout history` 则列出各个修订版本。
     evidence:
-    - {run: kubectl rollout status deployment web, prints: successfully rolled out}
     - {run: kubectl rollout history deployment web, prints: '1 +<none>\s+2 +<none>'}
   - say:
       en: Six Pods may be too few at peak time. Change the **strategy**, so that a rollout never goes below eight.
@@ -162,6 +162,7 @@ lesson:
     until:
     - {objects: "pod?app=web", where: {ready: true, ".spec.containers[0].image": "~v3"}, count: 8}
     - {objects: "pod?app=web", count: 8}
+    - {objects: "endpointslice?kubernetes.io/service-name=web", where: {".endpoints[*].conditions.ready": "!~false"}}
     speed: 3
     explain:
       en: >-
@@ -208,10 +209,11 @@ lesson:
     until:
     - {objects: "pod?app=web", where: {ready: true, ".spec.containers[0].image": "~v4"}, count: 8}
     - {objects: "pod?app=web", count: 8}
+    - {objects: "endpointslice?kubernetes.io/service-name=web", where: {".endpoints[*].conditions.ready": "!~false"}}
     - {requests: service/web, last: 25s, where: {failed: 0}}
     speed: 3
     explain:
       en: >-
-        It takes three things: a **floor** for capacity, a **readiness probe** for the Pods that come, and a **wait** for those
-        that go.
-      zh: 三样东西缺一不可：用 **下限** 保住容量，用 **就绪探针** 把关新来的 Pod，再让要走的 Pod **多等一会儿**。
+        The count of failures has not moved. It takes three things: a **floor** for capacity, a **readiness probe** for the
+        Pods that come, and a **wait** for those that go.
+      zh: 失败数一个也没有增加。三样东西缺一不可：用 **下限** 保住容量，用 **就绪探针** 把关新来的 Pod，再让要走的 Pod **多等一会儿**。

@@ -162,6 +162,7 @@ lesson:
       objects: pod?app=web
       where: {ready: true}
       count: 3
+    - {objects: "endpointslice?kubernetes.io/service-name=web", where: {".endpoints[*].conditions.ready": "!~false"}}
     speed: 1
     explain:
       en: >-
