@@ -42,8 +42,9 @@ func (s *story) readyPods() (count int) {
 	return count
 }
 
-// drain runs a drain to its end, and returns the fewest Pods that were Ready meanwhile.
-func (s *story) drain(node string) (fewest int) {
+// drain drains node-1 to the end, and returns the fewest Pods that were Ready meanwhile.
+func (s *story) drain() (fewest int) {
+	const node = "node-1"
 	s.do(s.Cluster().DrainCommand(node))
 	fewest = s.readyPods()
 	s.until(func() bool {
@@ -56,7 +57,7 @@ func (s *story) drain(node string) (fewest int) {
 
 func TestADrainWithNoBudgetEvictsAllAtOnce(t *testing.T) {
 	s := crowded(t, web(3, "", readinessProbe))
-	assert.Zero(t, s.drain("node-1"))
+	assert.Zero(t, s.drain())
 	assert.Equal(t, []string{"kubelet.removed", "kubelet.stop", "drain.evicted", "drain.list", "user.drain"},
 		without(keysOf(s.Why(s.told("drain.done")[0])), "process.terminated"))
 	assert.Equal(t, []string{"node.kubernetes.io/unschedulable:NoSchedule"}, s.taints("node-1"))
@@ -73,7 +74,7 @@ func without(keys []string, unwanted string) (kept []string) {
 
 func TestABudgetPacesADrain(t *testing.T) {
 	s := crowded(t, web(3, "", readinessProbe), webBudget("web", 2))
-	assert.Equal(t, 2, s.drain("node-1"))
+	assert.Equal(t, 2, s.drain())
 	evictions := s.told("drain.evictedWithinBudget")
 	require.Len(t, evictions, 3)
 	for _, later := range evictions[1:] {
@@ -109,20 +110,20 @@ func TestADrainNeedsFlagsForWhatWouldBeLost(t *testing.T) {
 		assert.True(t, s.node("node-1").Spec.Unschedulable)
 	}
 	s := crowded(t, "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {volumes: [{name: v}], "+nginx+"}}", setOf("DaemonSet", "", ""))
-	s.drain("node-1")
+	s.drain()
 	assert.Nil(t, s.pod("p"))
 	assert.Equal(t, map[string]int{"1/1 Running 0": 3}, s.rows())
 }
 
 func TestADrainFailsOnAPodWithTwoBudgets(t *testing.T) {
 	s := crowded(t, web(1, "", ""), webBudget("a", 0), webBudget("b", 0))
-	s.drain("node-1")
+	s.drain()
 	assert.Contains(t, s.told("drain.failed")[0].Why.Values["error"], "more than one PodDisruptionBudget")
 }
 
 func TestADrainIsNotFooledByAStatefulSetsNextPod(t *testing.T) {
 	s := crowded(t, statefulSetOf(1, ""))
-	s.drain("node-1")
+	s.drain()
 	assert.Equal(t, "drain.done", s.lastSaid())
 	assert.Len(t, s.told("drain.evicted"), 1)
 }

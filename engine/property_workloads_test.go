@@ -99,12 +99,14 @@ func workloadsAtRest(t *rapid.T, s *story) {
 	}
 	for _, set := range listOf[*appsv1.StatefulSet](s.Cluster(), "StatefulSet") {
 		status := set.Status
-		require.Equal(t, slices.Repeat([]int32{*set.Spec.Replicas}, 4), []int32{owned(set), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas})
+		counts := []int32{owned(set), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas}
+		require.Equal(t, slices.Repeat([]int32{*set.Spec.Replicas}, 4), counts)
 		require.Equal(t, status.UpdateRevision, status.CurrentRevision)
 	}
 	for _, set := range listOf[*appsv1.DaemonSet](s.Cluster(), "DaemonSet") {
 		status, nodes := set.Status, int32(len(s.Cluster().List("Node", "")))
-		require.Equal(t, slices.Repeat([]int32{nodes}, 4), []int32{owned(set), status.DesiredNumberScheduled, status.UpdatedNumberScheduled, status.NumberAvailable})
+		counts := []int32{owned(set), status.DesiredNumberScheduled, status.UpdatedNumberScheduled, status.NumberAvailable}
+		require.Equal(t, slices.Repeat([]int32{nodes}, 4), counts)
 	}
 	for _, job := range listOf[*batchv1.Job](s.Cluster(), "Job") {
 		require.True(t, hasFinished(job), job.Name)

@@ -51,7 +51,7 @@ func neverFewerThanItPromises(t *testing.T, s *story) {
 	s.uncordon("node-3")
 	s.run(second)
 	require.Equal(t, map[string]int{"node-1": 3}, s.podsByNode())
-	assert.Equal(t, 2, s.drain("node-1"))
+	assert.Equal(t, 2, s.drain())
 	assert.Zero(t, s.podsByNode()["node-1"])
 }
 

@@ -28,6 +28,8 @@ var exponent = regexp.MustCompile(`[0-9.][eE][-+]?[0-9]{4}|\\u00[2-6]`)
 var errTooLarge = apierrors.NewRequestEntityTooLargeError("an object can be at most 1 MiB")
 
 // readBody decodes the body of a request, which is to be of a kind, into an empty object.
+//
+//nolint:unparam // it does not see the generic method that uses the notices
 func readBody(call Call, kind schema.GroupVersionKind, into model.Object) (notices []string, err error) {
 	notices, err = decode(call.Body, into, call.FieldValidation)
 	if errors.Is(err, errTooLarge) {

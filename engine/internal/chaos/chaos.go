@@ -154,6 +154,6 @@ func (s *state) cure(w *sim.World, key string) {
 }
 
 func (s *state) remember(w *sim.World, command model.Command) {
-	kept := slices.Clip(s.Strikes[max(len(s.Strikes)-mostStrikes+1, 0):])
-	s.Strikes = append(kept, model.Entry{At: w.Moment(), Command: command})
+	s.Strikes = slices.Clip(s.Strikes[max(len(s.Strikes)-mostStrikes+1, 0):])
+	s.Strikes = append(s.Strikes, model.Entry{At: w.Moment(), Command: command})
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -9,10 +10,16 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
+// succeeds only asserts, as it runs on the lab's goroutine.
+func succeeds(t *testing.T, err error) {
+	t.Helper()
+	assert.NoError(t, err)
+}
+
 func TestEveryWayForwardStopsAtABreakpointAndThenGoesOn(t *testing.T) {
 	playAt := func(speed float64) func(*Lab) {
 		return func(l *Lab) {
-			assert.NoError(t, l.SetSpeed(speed))
+			succeeds(t, l.SetSpeed(speed))
 			l.Play()
 			l.playedAt = l.playedAt.Add(-time.Second)
 			l.playSlice()
@@ -25,8 +32,8 @@ func TestEveryWayForwardStopsAtABreakpointAndThenGoesOn(t *testing.T) {
 		inScenario(t, "relay", func(l *Lab) {
 			l.Seek(model.EndOf(model.Minute))
 			give(t, l, model.Command{Fault: "power-off", Target: "node/node-2"})
-			assert.NoError(t, l.SetBreakpoint(model.Breakpoint{Status: "NotReady", Object: "node/node-2"}, true))
-			assert.NoError(t, l.SetBreakpoint(model.Breakpoint{Status: "Terminating"}, true))
+			succeeds(t, l.SetBreakpoint(model.Breakpoint{Status: "NotReady", Object: "node/node-2"}, true))
+			succeeds(t, l.SetBreakpoint(model.Breakpoint{Status: "Terminating"}, true))
 			for _, want := range []string{"node.silent", "eviction.evicted"} {
 				for range 100 {
 					if move(l); l.hit != nil {
@@ -49,8 +56,8 @@ func TestEveryWayForwardStopsAtABreakpointAndThenGoesOn(t *testing.T) {
 func TestStepAndBackFollowOneActor(t *testing.T) {
 	inScenario(t, "relay", func(l *Lab) {
 		kubelet := model.Actor{Name: model.Kubelet, Node: "node-2"}
-		assert.ErrorContains(t, l.Follow(model.Breakpoint{Actor: "nobody"}), "no actor")
-		assert.NoError(t, l.Follow(model.Breakpoint{Actor: "kubelet/node-2"}))
+		assert.Contains(t, fmt.Sprint(l.Follow(model.Breakpoint{Actor: "nobody"})), "no actor")
+		succeeds(t, l.Follow(model.Breakpoint{Actor: "kubelet/node-2"}))
 		var stops []model.Moment
 		for l.Step(); !l.atRest; l.Step() {
 			stops = append(stops, l.Cluster().Now())

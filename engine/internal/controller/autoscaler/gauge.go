@@ -93,9 +93,10 @@ func (g gauge) usage(reading model.Reading) (used int64, present bool) {
 		if g.container != "" && g.container != container.Name {
 			continue
 		}
-		if g.resource == v1.ResourceCPU {
+		switch g.resource {
+		case v1.ResourceCPU:
 			used, present = used+container.MilliCPU(), true
-		} else if g.resource == v1.ResourceMemory {
+		case v1.ResourceMemory:
 			used, present = used+container.Memory*1000, true
 		}
 	}

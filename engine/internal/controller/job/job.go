@@ -148,8 +148,8 @@ func (r *run) noteSuspension() {
 
 func (r *run) setCondition(conditionType batchv1.JobConditionType, status v1.ConditionStatus, reason, message string) {
 	now := api.Now(r.w)
-	others := slices.DeleteFunc(slices.Clone(r.status.Conditions), func(c batchv1.JobCondition) bool { return c.Type == conditionType })
-	r.status.Conditions = append(others, batchv1.JobCondition{
+	r.status.Conditions = slices.DeleteFunc(slices.Clone(r.status.Conditions), func(c batchv1.JobCondition) bool { return c.Type == conditionType })
+	r.status.Conditions = append(r.status.Conditions, batchv1.JobCondition{
 		Type: conditionType, Status: status, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now,
 	})
 }
