@@ -74,9 +74,9 @@ lesson:
     until:
     - label: {en: The autoscaler has scaled, zh: 自动扩缩器执行了扩缩}
       happened: {event: SuccessfulRescale}
-    - label: {en: 'It measures, wants more than two, and may go back to two', zh: 它能读到指标，想要的多于 2 个，下限仍是 2}
+    - label: {en: 'It measures, wants four or more, and may go back to two', zh: 它能读到指标，想要至少 4 个，下限仍是 2}
       objects: horizontalpodautoscaler?
-      where: {.spec.minReplicas: <= 2, .status.desiredReplicas: '> 2', '.status.conditions[?(@.type=="ScalingActive")].status': 'True', .spec.behavior.scaleUp.selectPolicy: '!= Disabled'}
+      where: {.spec.minReplicas: <= 2, .status.desiredReplicas: '>= 4', '.status.conditions[?(@.type=="ScalingActive")].status': 'True', .spec.behavior.scaleUp.selectPolicy: '!= Disabled'}
     - label: {en: No request has failed for 20 s, zh: 连续 20 秒没有请求失败}
       requests: service/shop
       last: 20s
