@@ -43,7 +43,7 @@ lesson:
       en: Nothing runs yet. The API server has only stored an object, a **Deployment**. Its `spec` says what you want. Its `status`, what the cluster has seen, is still empty.
       zh: 现在还什么都没运行。API 服务器只是存下了一个对象：**Deployment**。它的 `spec` 写着你想要什么；`status` 记录集群看到了什么，眼下还是空的。
     evidence:
-    - {run: kubectl get deployment web -o yaml | tail -4, prints: 'status: \{\}'}
+    - {run: kubectl get deployment web -o yaml | grep -E '^spec|^status| replicas', prints: 'replicas: 3\nstatus: \{\}'}
   - say:
       en: Each copy will run in a **Pod**. Press **Step**, at the top, until three Pods exist. Each time, read who acted in the large sentence.
       zh: 每一份都会运行在一个 **Pod** 里。按顶部的 **单步**，直到出现 3 个 Pod。每按一次，读一读上方的大字：是谁动的手？

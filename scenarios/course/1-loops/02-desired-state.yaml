@@ -164,4 +164,4 @@ lesson:
     speed: 1
     explain:
       en: One file gives three Pods, whether there were none, three or six. You say where to end up, and the loops find the way.
-      zh: 不管原来是 0 个、3 个还是 6 个，同一个文件得到的都是 3 个 Pod。你只管说终点，路由控制循环去找。
+      zh: 不管原来是 0 个、3 个还是 6 个，同一个文件得到的都是 3 个 Pod。你只管说出终点，怎么走交给控制循环。

@@ -140,8 +140,8 @@ lesson:
       en: Now the requests are dropped, and time out. On a real cluster this needs a network plugin that enforces policies.
       zh: 现在请求被丢弃，只能等到超时。在真实集群里，这需要网络插件支持 NetworkPolicy 才会生效。
   - say:
-      en: "`team-b` has a **quota** of three Pods, and runs two. We scale both `web` Deployments to three. What becomes of the Pod that is over the quota?"
-      zh: "`team-b` 的 **配额** 是 3 个 Pod，已经用了 2 个。我们把两个 `web` 都扩到 3 个副本。超出配额的那个 Pod 会怎样？"
+      en: "We take the policy away. `team-b` has a **quota** of three Pods, and runs two. We scale both `web` Deployments to three. What becomes of the Pod that is over the quota?"
+      zh: "我们撤掉这条策略。`team-b` 的 **配额** 是 3 个 Pod，已经用了 2 个。我们把两个 `web` 都扩到 3 个副本。超出配额的那个 Pod 会怎样？"
     point: [deployment/team-b/web]
     predict:
     - text: {en: It waits as Pending, zh: 一直 Pending}
@@ -153,6 +153,7 @@ lesson:
       when: [{happened: {event: Killing}}]
     do:
     - {target: service/web, traffic: {rate: 0}}
+    - {delete: networkpolicy/only-us}
     - {target: deployment/web, patch: {spec: {replicas: 3}}}
     - {target: deployment/team-b/web, patch: {spec: {replicas: 3}}}
     until:

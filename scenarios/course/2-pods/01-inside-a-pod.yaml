@@ -100,7 +100,7 @@ lesson:
       when: [{objects: pod/pair, where: {restarts: 2}}]
     - text: {en: The Pod gets a new IP, zh: Pod 换一个新 IP}
       when: [{happened: {event: SandboxChanged}}]
-    - text: {en: Nothing, zh: 毫无影响}
+    - text: {en: Helper and IP both stay, zh: helper 和 IP 都不变}
       right: true
       when: [{objects: pod/pair, where: {restarts: 1, new: false, .status.podIP: '~ \.2$'}}]
     do: [{fault: crash, target: pod/pair, params: {container: web}}]

@@ -156,7 +156,7 @@ lesson:
     - {objects: "pod?app=journal", where: {restarts: "> 0", ready: true}}
     explain:
       en: An emptyDir lasts as long as the **Pod**, however often its containers restart.
-      zh: emptyDir 和 **Pod** 同寿，容器重启多少次都不影响。
+      zh: 只要 **Pod** 还在，emptyDir 就在，容器重启多少次都不影响。
     evidence:
     - {run: kubectl exec deploy/journal -c app -- grep started /logs/app.log}
   - say:

@@ -81,7 +81,7 @@ lesson:
     - {objects: pod/shop, where: {log: "~ (?s)(waiting.*){4}"}}
     speed: 2
     explain:
-      en: Init containers run **one at a time**, and each must succeed before the next starts. `Init:0/2` says that none of the two has finished.
+      en: Init containers run **one at a time**, and each must succeed before the next starts. `Init:0/2` says that neither has finished.
       zh: Init 容器 **逐个** 运行，前一个成功了，后一个才启动。`Init:0/2` 表示两个里还没有一个完成。
     evidence:
     - {run: kubectl logs shop -c first, prints: waiting for Service db}
@@ -92,7 +92,7 @@ lesson:
     actions:
     - {run: kubectl create service clusterip db --tcp=5432}
     until:
-    - {objects: pod/shop, where: {log: "~ Service cache", status: "Init:1/2"}}
+    - {objects: pod/shop, where: {status: "~ Init:1/2|PodInitializing|Running", ".status.initContainerStatuses[1].state.waiting": ""}}
     speed: 1
     explain:
       en: The name resolved, the script exited with 0, and the Pod is at `Init:1/2`. An init container proves only what it checks, and there is still no database.
@@ -170,6 +170,7 @@ lesson:
     - run: kubectl patch deploy orders -p '{"spec":{"template":{"spec":{"initContainers":[{"name":"migrate","env":[{"name":"DB_HOST","value":"db"}]}]}}}}'
     until:
     - {label: {en: A Pod of orders is ready, zh: orders 有 Pod 就绪}, objects: "pod?app=orders", where: {ready: true}}
+    - {label: {en: No failing Pod is left, zh: 失败的 Pod 已经清除}, objects: "pod?app=orders", where: {ready: false}, count: 0}
     speed: 2
     explain:
       en: The changed template made a new Pod, whose migration passed. Every new Pod runs its init containers again, so they must be safe to repeat.

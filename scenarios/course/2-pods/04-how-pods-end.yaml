@@ -129,8 +129,8 @@ lesson:
     evidence:
     - {run: "kubectl logs -l job-name --prefix", prints: "(?s)tick.*tick.*tick"}
   - say:
-      en: "[server](pod/server) is a **bare** Pod, like those of `kubectl run`. We delete it, and the Pod of `loop` too. Which will be replaced?"
-      zh: "[server](pod/server) 是一个 **裸** Pod，`kubectl run` 建出来的也是这种。我们把它和 `loop` 的 Pod 一起删掉，谁会被补上？"
+      en: "[server](pod/server) is a **bare** Pod, like those of `kubectl run`. We clear the CronJob away, then delete `server` and the Pod of `loop`. Which will be replaced?"
+      zh: "[server](pod/server) 是一个 **裸** Pod，`kubectl run` 建出来的也是这种。我们先清掉 CronJob，再删除 `server` 和 `loop` 的 Pod，谁会被补上？"
     point: [pod/server, "pod?app=loop"]
     predict:
     - text: {en: "Only that of `loop`", zh: 只有 `loop` 的}

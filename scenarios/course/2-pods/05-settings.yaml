@@ -1,6 +1,6 @@
 version: 1
 name: settings-and-secrets
-title: {en: Settings and secrets, zh: 配置与密钥}
+title: {en: Settings and secrets, zh: 配置与 Secret}
 try:
   en: You changed the ConfigMap. Why does the app still see the old value?
   zh: ConfigMap 明明改了，应用看到的为什么还是旧值？
@@ -172,7 +172,7 @@ lesson:
     - en: Only a container that starts anew reads them again.
       zh: 只有重新启动的容器才会再读一遍。
     - en: Click the Deployment and press **Restart**.
-      zh: 点击 Deployment，再按 **重启**。
+      zh: 点击 Deployment，再按 **滚动重启**。
     solution:
     - {run: kubectl rollout restart deployment reader}
     until:
