@@ -209,7 +209,7 @@ lesson:
     - label: {en: The scheduler has placed nothing, zh: 调度器没有调度任何 Pod}
       happened: {event: Scheduled}
       count: 0
-    speed: 2
+    speed: 4
     explain:
       en: Only Pods **without** `nodeName` are queued. Yours went straight to a kubelet, with no filter, no score and no `Scheduled` event. Had it not fitted, the kubelet would have failed it.
       zh: 只有 **没写** `nodeName` 的 Pod 才会排队。你的 Pod 直接到了 kubelet 手里，没有过滤和打分，也没有 `Scheduled` 事件。要是放不下，kubelet 会直接判它失败。

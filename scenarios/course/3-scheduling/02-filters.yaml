@@ -49,7 +49,7 @@ files:
         disk: ssd
       containers:
       - name: app
-        image: kubestep/app:v1
+        image: nginx:1.27
         resources:
           requests:
             cpu: '3'

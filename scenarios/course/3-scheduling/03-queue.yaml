@@ -197,8 +197,8 @@ lesson:
       en: Refused, though `vip` is not even bound. **Reserve** counts a Pod on its node in the scheduler's own memory, so the next cycle need not wait for the write.
       zh: '`vip` 还没绑定，`early` 就被拒绝了。**Reserve** 在调度器自己的内存里先把 Pod 记到节点上，下一轮不必等写入完成。'
   - say:
-      en: '`late` is refused too, and both are set aside. A deleted Pod may free room, so it wakes them. Remove `tiny`, then open the [scheduler](component/scheduler)''s queue.'
-      zh: '`late` 也会被拒绝，两个都被搁置。删除 Pod 可能腾出位置，所以会唤醒它们。删掉 `tiny`，再打开 [调度器](component/scheduler) 看看队列。'
+      en: '`late` is refused too, and both are set aside. A deleted Pod may free room, so it wakes them. Let a moment pass, remove `tiny` by force, and look at the [queue](component/scheduler).'
+      zh: '`late` 也会被拒绝，两个都被搁置。删除 Pod 可能腾出位置，所以会唤醒它们。稍等片刻，强制删掉 `tiny`，再看看 [队列](component/scheduler)。'
     point: [pod/tiny, component/scheduler]
     actions:
     - {wait: 100ms}
@@ -250,8 +250,8 @@ lesson:
     - {objects: pod/checkout, where: {.spec.nodeName: ~.}}
     speed: 6
     explain:
-      en: A victim keeps its room until it is gone. The nomination kept `early` and `late` from slipping in.
-      zh: 被抢占的 Pod 在消失之前一直占着位置。有提名在，`early` 和 `late` 也钻不了空子。
+      en: A victim keeps its room until it is gone. Meanwhile the nomination stops lesser Pods from taking what comes free.
+      zh: 被抢占的 Pod 在消失之前一直占着位置。这期间有提名在，优先级更低的 Pod 拿不走腾出来的位置。
     evidence:
     - run: kubectl events --for pod/batch
       prints: Preempted

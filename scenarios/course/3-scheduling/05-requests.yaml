@@ -133,10 +133,11 @@ files:
 commands:
 - {at: 0s, file: idle.yaml}
 - {at: 1s, file: api.yaml}
+- {at: 60s, target: service/api, traffic: {rate: 5}}
 start: 90s
 lesson:
   minutes: 9
-  shows: [34, 47, 48, 49, 50, 51]
+  shows: [32, 34, 47, 48, 49, 50, 51]
   beats:
   - say:
       en: 'Each `idle` Pod **requests** 1.5 of its node''s 2 CPU, and uses almost none: compare the wide bar with the thin one. A new Pod requests 1 CPU. Does it get a node?'
@@ -215,8 +216,8 @@ lesson:
     - run: kubectl describe nodes | grep migrate
       prints: 600m
   - say:
-      en: A **limit** is enforced while the container runs. [api](pod/api) may use 200m of CPU. We send it requests, and make it want far more. What happens?
-      zh: '**上限**（limit）是在容器运行时强制执行的。[api](pod/api) 最多可用 200m CPU。我们给它发请求，并让它想用的远超上限。会怎样？'
+      en: A **limit** is enforced while the container runs. [api](pod/api) may use 200m of CPU. While it serves requests, we make it want far more. What happens?
+      zh: '**上限**（limit）是在容器运行时强制执行的。[api](pod/api) 最多可用 200m CPU。它正在处理请求，现在我们让它想用的远超上限。会怎样？'
     point: [pod/api]
     predict:
     - text: {en: It is killed and restarted, zh: 被杀掉并重启}
@@ -234,13 +235,9 @@ lesson:
     - {delete: pod/report}
     - {delete: pod/migrate}
     - {delete: deployment/idle}
-    - {target: service/api, traffic: {rate: 5}}
-    actions:
-    - {wait: 10s}
     - {fault: burn-cpu, target: pod/api}
     until:
-    - {fault: burn-cpu}
-    - {elapsed: 40s}
+    - {elapsed: 30s}
     speed: 6
     explain:
       en: 'It is **throttled**: it has to wait for its next slice of CPU time. See the latency in [Charts](#charts). There is no restart, and not even an event.'
@@ -299,8 +296,10 @@ lesson:
     - {objects: 'pod?app=cache', where: {ready: true}, count: 3}
     speed: 8
     explain:
-      en: Low requests let the scheduler overpack the node. Its kubelet reported **MemoryPressure** and **evicted** a Pod that was far above its request. That Pod stays Failed, and the ReplicaSet made a **new** one.
-      zh: 请求写得太低，调度器就把节点塞得过满。kubelet 报告 **MemoryPressure**，并 **驱逐** 了一个远超请求量的 Pod。它停在 Failed，ReplicaSet 另建了一个 **新的**。
+      en: Low requests let the scheduler overpack the node. Its kubelet reported **MemoryPressure** and **evicted** a Pod that was far above its request. Whatever its status word, that Pod has phase Failed and reason Evicted. The ReplicaSet made a **new** one.
+      zh: 请求写得太低，调度器就把节点塞得过满。kubelet 报告 **MemoryPressure**，并 **驱逐** 了一个远超请求量的 Pod。不管状态词显示什么，它的 phase 是 Failed，原因是 Evicted。ReplicaSet 另建了一个 **新的**。
     evidence:
     - run: kubectl events --types=Warning | grep Evict
       prints: 'low on resource: memory'
+    - run: kubectl describe pods -l app=cache | grep -E "^(Status|Reason):"
+      prints: Evicted

@@ -181,7 +181,7 @@ lesson:
       zh: node-2 与控制平面 **失联** 了，正常删除 [db](pod/db) 只会一直 Terminating。那就 **强制** 删除它。它的进程会怎样？
     point: [node/node-2]
     predict:
-    - text: {en: It is killed at once, zh: 立刻被杀掉}
+    - text: {en: 'It is killed at once, with no grace period', zh: 立刻被杀掉，没有宽限期}
       when:
       - {happened: {event: Killing}}
     - text: {en: 'It runs on, and holds its disk', zh: 继续运行，还占着磁盘}

@@ -210,7 +210,7 @@ lesson:
   shows: [59, 60, 65, 66]
   beats:
   - say:
-      en: 'v2 needs 40 s to open its port. The liveness probe is still v1''s: every 5 s, three failures allowed. We roll v2 out. What do the **users** see?'
+      en: 'v2 needs 40 s to open its port. The liveness probe is still v1''s: every 5 s, with a restart at the third failure. We roll v2 out. What do the **users** see?'
       zh: v2 要 40 秒才能打开端口，存活探针却还是 v1 的：每 5 秒一次，失败三次就重启。现在发布 v2，**用户** 会看到什么？
     point: [deployment/web, service/web]
     predict:
@@ -254,13 +254,13 @@ lesson:
     - {objects: 'pod?attempt=timeout', where: {restarts: '> 0'}}
     speed: 4
     explain:
-      en: The timeout limits **one attempt**, and a closed port refuses at once. The time to start is about `initialDelaySeconds` + `failureThreshold` × `periodSeconds`.
+      en: The timeout limits **one attempt**, and a closed port refuses at once. The time allowed for a start is about `initialDelaySeconds` + `failureThreshold` × `periodSeconds`.
       zh: 超时只限制 **单次探测**，而端口没开时连接会立刻被拒绝。留给启动的时间大约是 `initialDelaySeconds` + `failureThreshold` × `periodSeconds`。
     evidence:
     - run: kubectl events --types=Warning | grep Liveness | tail -1
       prints: connection refused
   - say:
-      en: 'Next try: liveness waits 45 s, and allows six failures. Readiness stays strict. v2 opens its port at 40 s, and warms up for 15 more. How is it at 50 s?'
+      en: 'Next try: liveness waits 45 s, and restarts only at the sixth failure. Readiness stays strict. v2 opens its port at 40 s, and warms up for 15 more. How is it at 50 s?'
       zh: 再试一次：存活探针先等 45 秒，失败六次才重启；就绪探针依然严格。v2 在第 40 秒打开端口，之后还要预热 15 秒。第 50 秒时它是什么状态？
     point: [deployment/web]
     predict:
@@ -275,6 +275,7 @@ lesson:
       when:
       - {objects: 'pod?attempt=delay', where: {restarts: '> 0'}}
     do:
+    - {target: service/web, traffic: {rate: 0}}
     - {file: v2-delay.yaml}
     until:
     - {elapsed: 53s}

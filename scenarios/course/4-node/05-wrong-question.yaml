@@ -72,6 +72,10 @@ files:
                 port: 8080
               initialDelaySeconds: 20
               periodSeconds: 5
+            lifecycle:
+              preStop:
+                sleep:
+                  seconds: 3
     ---
     apiVersion: v1
     kind: Service
@@ -160,8 +164,8 @@ lesson:
     - {elapsed: 16s}
     speed: 3
     explain:
-      en: The probe took the 503s, so that no user had to.
-      zh: 503 都让探针挨了，用户一个也没碰上。
+      en: The probe took the 503s, so that no user had to. The count of failures has not moved.
+      zh: 503 都让探针挨了，用户一个也没碰上，失败计数没有再涨。
     evidence:
     - run: kubectl events --types=Warning | tail -1
       prints: Readiness probe failed.*503

@@ -176,6 +176,9 @@ lesson:
     explain:
       en: 'In a container the shell is **process 1**, which ignores SIGTERM unless it has a handler. So it worked on until the deadline, and was killed in mid-stride: exit code **137**.'
       zh: 在容器里，这个 shell 是 **1 号进程**，没有处理函数就会忽略 SIGTERM。于是它一直干到期限，被当场杀掉，退出码 **137**。
+    evidence:
+    - run: kubectl describe pod worker | grep "Exit Code"
+      prints: '137'
   - say:
       en: '[stubborn](pod/stubborn) ignores SIGTERM too, and its preStop hook wants 10 minutes. Its grace is 30 s. How long does it last?'
       zh: '[stubborn](pod/stubborn) 同样不理会 SIGTERM，它的 preStop 钩子还想等 10 分钟，而宽限期是 30 秒。它能撑多久？'

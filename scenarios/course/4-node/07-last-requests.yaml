@@ -188,8 +188,8 @@ lesson:
     - {elapsed: 4s}
     speed: 1
     explain:
-      en: '**Draining** saved the requests under way. But for a moment the others still sent new ones, to a port that was closed. The Ingress, which heard last, turned them into 502s.'
-      zh: '**排空** 保住了处理中的请求。但其他各方在短时间内仍把新请求发往已经关闭的端口。Ingress 最晚得知，它的这些请求都变成了 502。'
+      en: '**Draining** saved the requests under way. But for a moment the others still sent new ones, to a port that was closed. Behind the Ingress, which here heard last, users saw 502s.'
+      zh: '**排空** 保住了处理中的请求。但其他各方在短时间内仍把新请求发往已经关闭的端口。这里 Ingress 最晚得知，经过它的用户看到的是 502。'
   - say:
       en: '[careful](pod/careful) drains too, and has a preStop hook that does nothing but sleep for 5 s. Does that help?'
       zh: '[careful](pod/careful) 也会排空，另外还有一个 preStop 钩子，什么都不做，只等 5 秒。有用吗？'
@@ -210,8 +210,8 @@ lesson:
     - {elapsed: 8s}
     speed: 1
     explain:
-      en: 'The news spread **during** the sleep, while the app still served. When SIGTERM came, nobody was sending any more. It takes both: wait, then drain.'
-      zh: 消息正是在等待 **期间** 传开的，而应用还在照常服务。SIGTERM 到来时，已经没有谁再发请求了。两样缺一不可：先等待，再排空。
+      en: 'The counts of failures have not moved. The news spread **during** the sleep, while the app still served. When SIGTERM came, nobody was sending any more. It takes both: wait, then drain.'
+      zh: 失败计数没有再涨。消息正是在等待 **期间** 传开的，而应用还在照常服务。SIGTERM 到来时，已经没有谁再发请求了。两样缺一不可：先等待，再排空。
   - say:
       en: '[export](deployment/export) has the same hook, and drains. It is deleted just as it takes a request that needs **45 s**. Does the client get its answer?'
       zh: '[export](deployment/export) 有同样的钩子，也会排空。它刚接到一个需要 **45 秒** 的请求就被删除了。客户端等得到响应吗？'
