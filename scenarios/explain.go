@@ -49,6 +49,7 @@ var (
 		{regexp.MustCompile(`^did not find expected ',' or`), openBracket},
 	}
 
+	quoted    = regexp.MustCompile(`"[^"]*"|'[^']*'|\s#.*`)
 	yamlError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.{0,200})`)
 	// The library counts lines from 0 in these messages, and from 1 in its others.
 	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
@@ -78,6 +79,8 @@ func explain(source string, err error) *Problem {
 	switch {
 	case complaint == "":
 		complaint = badSyntax
+	case complaint == openBracket && strings.Contains(quoted.ReplaceAllString(lines[line-1], ""), "?"):
+		return bareQuestion.at(line)
 	case complaint == misaligned && slices.ContainsFunc(lines[:line-1], func(text string) bool { return strings.HasPrefix(text, "...") }):
 		return noSeparator.at(line)
 	}

@@ -63,10 +63,28 @@ const (
 	misaligned   cause = "indentation"
 	openQuote    cause = "open-quote"
 	openBracket  cause = "open-bracket"
+	bareQuestion cause = "bare-question-mark"
 	noAnchor     cause = "unknown-anchor"
 	badCharacter cause = "control-character"
 	badSyntax    cause = "syntax"
 	noNamespace  cause = "namespace-missing"
+)
+
+// Why a scenario is refused.
+const (
+	unknownField  cause = "unknown-field"
+	mistypedField cause = "mistyped-field"
+	setTwice      cause = "set-twice"
+	noLanguage    cause = "no-language"
+	bareOff       cause = "bare-off"
+	wantsLanguage cause = "wants-language"
+	wantsMoment   cause = "wants-moment"
+	wantsText     cause = "wants-text"
+	wantsBoolean  cause = "wants-boolean"
+	wantsInteger  cause = "wants-integer"
+	wantsNumber   cause = "wants-number"
+	wantsList     cause = "wants-list"
+	wantsMapping  cause = "wants-mapping"
 )
 
 // What was repaired, or read in a way that may surprise.
@@ -108,9 +126,24 @@ var messages = map[cause]string{
 	misaligned:   "{detail}: the line does not line up with those above it",
 	openQuote:    "{detail}: a quote opens here and is never closed",
 	openBracket:  "{detail}: a comma or a closing bracket is missing",
+	bareQuestion: "between braces or brackets, a value with a ? needs quotes",
 	noAnchor:     "*{name} has no anchor &{name} before it in this document; if it is text, put it in quotes",
 	badCharacter: "this line has the control character {character}; remove it",
 	badSyntax:    "{detail}",
+
+	unknownField:  `unknown field "{field}"; the fields here are {known}`,
+	mistypedField: `unknown field "{field}"; did you mean "{near}"?`,
+	setTwice:      `key "{key}" already set`,
+	noLanguage:    `"{key}" is neither en nor zh; between braces, a text with a comma needs quotes`,
+	bareOff:       `YAML reads off as false; write "off" in quotes`,
+	wantsLanguage: "{field} needs its language: put en: or zh: before the text, on a line of its own",
+	wantsMoment:   "{field} must be a moment, such as 30s or 1m30s",
+	wantsText:     "{field} must be text; put the value in quotes",
+	wantsBoolean:  "{field} must be true or false, without quotes",
+	wantsInteger:  "{field} must be a whole number within its range, without quotes",
+	wantsNumber:   "{field} must be a number, without quotes",
+	wantsList:     "{field} must be a list; begin each item with a dash",
+	wantsMapping:  "{field} must have fields, each as name: value",
 
 	fixedFence:     "the code fence was left out",
 	fixedProse:     "the text around the code was left out",

@@ -3,6 +3,7 @@ package scenarios
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,16 +19,13 @@ const formatVersion = 1
 // ErrNewer refuses a scenario or a link in a format that this program does not know yet.
 var ErrNewer = errors.New("a newer kubestep will open it")
 
+var errNoVersion = errors.New(`this is not a scenario: it needs the line "version: 1"`)
+
 // Text is a sentence by language, "en" or "zh".
 type Text map[string]string
 
-// In is the text in a language, or else in English.
-func (t Text) In(language string) string {
-	if text := t[language]; text != "" {
-		return text
-	}
-	return t["en"]
-}
+// In is the text in a language, or else in the one that it has.
+func (t Text) In(language string) string { return cmp.Or(t[language], t["en"], t["zh"]) }
 
 // Scenario is a seed, nodes, files and timed commands. A link is one too.
 type Scenario struct {
@@ -78,7 +76,7 @@ func Parse(data []byte) (Scenario, error) {
 	case header.Kind != "":
 		return Scenario{}, fmt.Errorf("this is a manifest for a %s, and not a scenario", header.Kind)
 	case header.Version < 1:
-		return Scenario{}, errors.New("this is not a scenario: it needs the line \"version: 1\"")
+		return Scenario{}, errNoVersion
 	case header.Version > formatVersion:
 		return Scenario{}, fmt.Errorf("this scenario has format version %d and this kubestep reads up to %d; %w", header.Version, formatVersion, ErrNewer)
 	}
@@ -88,17 +86,17 @@ func Parse(data []byte) (Scenario, error) {
 	if err := decoder.Decode(&scenario); err != nil {
 		return Scenario{}, fmt.Errorf("the scenario is not valid: %w", err)
 	}
-	return scenario, errors.Join(scenario.checkBreakpoints(), scenario.resolveFiles())
+	return scenario, cmp.Or(scenario.checkBreakpoints(), scenario.resolveFiles())
 }
 
 func (s *Scenario) checkBreakpoints() error {
 	for i, breakpoint := range s.Breakpoints {
 		if _, err := engine.Matcher(breakpoint); err != nil {
-			return fmt.Errorf("breakpoint %d: %w", i+1, err)
+			return Within(fmt.Errorf("breakpoint %d: %w", i+1, err), "breakpoints", i)
 		}
 	}
 	if _, err := engine.Matcher(s.Follow); err != nil && s.Follow != (model.Breakpoint{}) {
-		return fmt.Errorf("follow: %w", err)
+		return Within(fmt.Errorf("follow: %w", err), "follow")
 	}
 	return nil
 }
@@ -118,22 +116,26 @@ func scenarioJSON(data []byte) ([]byte, error) {
 	}
 	for _, note := range read.notes {
 		if note.Code == string(repeatedKey) {
-			return nil, &Problem{Line: note.Line, Message: fmt.Sprintf("key %q already set", note.Values["key"])}
+			return nil, alreadySet(note)
 		}
 	}
 	return read.json, nil
 }
 
+func alreadySet(repeat *Problem) *Problem {
+	return setTwice.at(repeat.Line, "key", repeat.Values["key"])
+}
+
 func (s *Scenario) resolveFiles() error {
 	for i := range s.Commands {
 		if err := readFile(&s.Commands[i].Command, s.Files); err != nil {
-			return fmt.Errorf("command %d: %w", i+1, err)
+			return Within(fmt.Errorf("command %d: %w", i+1, err), "commands", i)
 		}
 	}
 	for i, variant := range s.Variants {
 		for j := range variant.Commands {
 			if err := readFile(&variant.Commands[j].Command, variant.Files, s.Files); err != nil {
-				return fmt.Errorf("variant %d, command %d: %w", i+1, j+1, err)
+				return Within(fmt.Errorf("variant %d, command %d: %w", i+1, j+1, err), "variants", i, "commands", j)
 			}
 		}
 	}

@@ -26,8 +26,9 @@ type labSource struct {
 	// Seed replaces the scenario's, and so picks the cause of a challenge.
 	Seed *uint64 `json:"seed"`
 	Link string  `json:"link"`
-	// File is the text of a scenario file.
-	File *string `json:"file"`
+	// File is the text of a scenario file, and FileName what its problems call it.
+	File     *string `json:"file"`
+	FileName string  `json:"fileName"`
 	// Copy and Restart are IDs of labs, to be taken as they stand or from their beginning.
 	Copy    string `json:"copy"`
 	Restart string `json:"restart"`
@@ -69,7 +70,7 @@ func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenar
 	case len(given) > 1, len(given) > 0 && source.File != nil:
 		return scenarios.Scenario{}, errors.New("give only one of scenario, link, file, copy and restart")
 	case source.Scenario != "":
-		scenario, err := scenarios.Named(source.Scenario)
+		scenario, err := s.named(source.Scenario)
 		if source.Seed != nil {
 			scenario.Seed = *source.Seed
 		}
@@ -77,7 +78,7 @@ func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenar
 	case source.Link != "":
 		return s.follow(source.Link)
 	case source.File != nil:
-		return openFile(*source.File)
+		return openFile(source.FileName, *source.File)
 	case source.Copy != "":
 		return s.titled(r, source.Copy, (*lab.Lab).Freeze)
 	case source.Restart != "":
@@ -87,12 +88,19 @@ func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenar
 }
 
 // openFile gives whatever is wrong with a scenario file a code, so that the page can begin its refusal in its own language.
-func openFile(text string) (scenarios.Scenario, error) {
-	scenario, err := scenarios.Parse([]byte(text))
-	if err != nil && !errors.Is(err, scenarios.ErrNewer) {
-		err = refuse(http.StatusBadRequest, "not-scenario", err.Error())
+func openFile(name, text string) (scenarios.Scenario, error) {
+	file, err := ReadScenario(name, []byte(text))
+	if problems, found := errors.AsType[scenarios.Problems](err); found {
+		err = &refusal{status: http.StatusBadRequest, Code: "not-scenario", Message: err.Error(), Problems: problems}
 	}
-	return scenario, err
+	return file.Scenario, err
+}
+
+func (s *server) named(name string) (scenarios.Scenario, error) {
+	if at := slices.IndexFunc(s.local, func(scenario scenarios.Scenario) bool { return scenario.Name == name }); at >= 0 {
+		return s.local[at], nil
+	}
+	return scenarios.Named(name)
 }
 
 func (s *server) claim(w http.ResponseWriter, r *http.Request, id string) error {

@@ -36,7 +36,7 @@ func (s *server) home(w http.ResponseWriter, r *http.Request) error {
 
 // door is the page whose script opens a lab. A plain GET creates none.
 func (s *server) door(w http.ResponseWriter, r *http.Request) error {
-	return writePage(w, r, "", scenarios.Scenario{})
+	return s.writePage(w, r, "", scenarios.Scenario{})
 }
 
 func (s *server) course(w http.ResponseWriter, r *http.Request) error {
@@ -56,7 +56,7 @@ func (s *server) labPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writePage(w, r, id, scenario)
+	return s.writePage(w, r, id, scenario)
 }
 
 // embed is the one page that other sites may frame. Its script makes a lab of its own and drives it by token,
@@ -72,11 +72,11 @@ func (s *server) embed(w http.ResponseWriter, r *http.Request) error {
 	return web.WriteEmbedded(w, languageOf(r), "/l/"+url.PathEscape(code), shown)
 }
 
-func writePage(w http.ResponseWriter, r *http.Request, id string, scenario scenarios.Scenario) error {
+func (s *server) writePage(w http.ResponseWriter, r *http.Request, id string, scenario scenarios.Scenario) error {
 	recognize(w, r)
 	rememberLanguage(w, r)
 	setHTML(w)
-	return web.WritePage(w, languageOf(r), id, scenario)
+	return web.WritePage(w, languageOf(r), id, scenario, s.local...)
 }
 
 func rememberLanguage(w http.ResponseWriter, r *http.Request) {

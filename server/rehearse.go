@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
@@ -22,6 +23,24 @@ type Flaw struct {
 	// Variant and Beat count from 1, and are 0 where the flaw is of none.
 	Variant, Beat int
 	Message       string
+	cause         error
+}
+
+func flawOf(err error, variant int) Flaw {
+	flaw := Flaw{Variant: variant, Message: err.Error(), cause: err}
+	if ofBeat, found := errors.AsType[*lesson.BeatError](err); found {
+		flaw.Beat, flaw.Message = ofBeat.Beat, ofBeat.Err.Error()
+	}
+	return flaw
+}
+
+// In finds the flaw's line in the file that the scenario was read from.
+func (f Flaw) In(file scenarios.File) *scenarios.Problem {
+	problem := file.Place(f.cause, f.Variant)
+	if problem.Message == f.cause.Error() {
+		problem.Message = f.String()
+	}
+	return problem
 }
 
 func (f Flaw) String() string {
@@ -49,7 +68,9 @@ func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index i
 	}
 	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done()}
 	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
-		report(i, s.rehearseVariants(ctx, all[i]))
+		if flaws := s.rehearseVariants(ctx, all[i]); ctx.Err() == nil {
+			report(i, flaws)
+		}
 	}
 	s.hub.Close()
 	s.kubectl.Close()
@@ -57,12 +78,12 @@ func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index i
 }
 
 func (s *server) rehearseVariants(ctx context.Context, scenario scenarios.Scenario) (flaws []Flaw) {
+	if flaws = misprints(scenario); len(invalid(scenario)) > 0 {
+		return append(invalid(scenario), flaws...)
+	}
 	for range max(len(scenario.Variants), 1) {
-		if err := s.rehearse(ctx, scenario); err != nil {
-			flaw := Flaw{Message: err.Error()}
-			if ofBeat, found := errors.AsType[*lesson.BeatError](err); found {
-				flaw.Beat, flaw.Message = ofBeat.Beat, ofBeat.Err.Error()
-			}
+		if err := s.rehearse(ctx, scenario); err != nil && ctx.Err() == nil {
+			flaw := flawOf(err, 0)
 			if count := uint64(len(scenario.Variants)); count > 0 {
 				flaw.Variant = int(scenario.Seed%count) + 1
 			}
@@ -93,7 +114,7 @@ func (s *server) rehearse(ctx context.Context, scenario scenarios.Scenario) erro
 	}
 	for i, beat := range scenario.Lesson.Beats {
 		if err := r.playBeat(i+1, beat); err != nil {
-			return &lesson.BeatError{Beat: i + 1, Err: err}
+			return lesson.OfBeat(i, err)
 		}
 	}
 	return r.do((*lab.Lab).Refusal)
@@ -117,24 +138,28 @@ func (r *rehearsal) playBeat(number int, beat scenarios.Beat) error {
 		if err := begin(l); err != nil || len(moves) == 0 || len(beat.Until) == 0 {
 			return errors.Join(err, pointsAtSomething(l, beat))
 		}
-		if l.AwaitBeat(within); isDone(l) {
-			return errors.New("it is done though the learner has not acted")
+		if r.await(l, within); isDone(l) {
+			return scenarios.Within(lesson.Coded("too-easy", "it is done though the learner has not acted"), "until")
 		}
 		return errors.Join(begin(l), pointsAtSomething(l, beat))
 	})
 	if err == nil {
-		err = r.playMoves(moves)
+		err = lesson.EachMove("actions", beat.Actions, r.playMove)
+	}
+	if err == nil {
+		err = lesson.EachMove("solution", beat.Solution, r.playMove)
 	}
 	if err == nil {
 		err = r.do(func(l *lab.Lab) error {
-			if l.AwaitBeat(within); !isDone(l) {
-				return fmt.Errorf("it is not done after %s: %s", within, l.Unmet())
+			if r.await(l, within); !isDone(l) {
+				unmet := slices.IndexFunc(beat.Until, func(c scenarios.Condition) bool { return l.Holds([]scenarios.Condition{c}) != "" })
+				return scenarios.Within(lesson.Coded("not-done", "it is not done after {length}: {found}", "length", within.String(), "found", l.Unmet()), "until", unmet)
 			}
 			return checkAnswers(beat.Predict, func(choice scenarios.Choice) string { return l.Holds(choice.When) }, func(c scenarios.Choice) bool { return len(c.When) > 0 })
 		})
 	}
 	if err == nil {
-		err = r.playMoves(beat.Evidence)
+		err = lesson.EachMove("evidence", beat.Evidence, r.playMove)
 	}
 	if err != nil {
 		return err
@@ -143,12 +168,12 @@ func (r *rehearsal) playBeat(number int, beat scenarios.Beat) error {
 }
 
 func pointsAtSomething(l *lab.Lab, beat scenarios.Beat) error {
-	for _, target := range beat.Point {
+	for i, target := range beat.Point {
 		query, _ := scenarios.ParseQuery(target) // the lesson has been validated
 		// What a beat is about to make may be pointed at before it is there.
 		makes := len(beat.Until)+len(beat.Actions) > 0
 		if !makes && !strings.HasPrefix(target, "component/") && len(query.Objects(l.Cluster())) == 0 {
-			return fmt.Errorf("it points at %s, which is not there", target)
+			return scenarios.Within(lesson.Coded("points-nowhere", "it points at {target}, which is not there", "target", target), "point", i)
 		}
 	}
 	return nil
@@ -157,14 +182,17 @@ func pointsAtSomething(l *lab.Lab, beat scenarios.Beat) error {
 // checkAnswers holds each answer that makes a claim against what has happened. against says why a claim is untrue, or is "".
 func checkAnswers(choices []scenarios.Choice, against func(scenarios.Choice) string, claims func(scenarios.Choice) bool) error {
 	for i, choice := range choices {
+		flawed := func(code, message string) error {
+			return scenarios.Within(lesson.Coded(code, message, "number", strconv.Itoa(i+1), "found", against(choice)), "predict", i)
+		}
 		switch {
 		case choice.Right && len(choice.When) == 0 && choice.Prints == "":
-			return fmt.Errorf("answer %d is marked right, and needs a when or a prints that shows it", i+1)
+			return flawed("unproven", "answer {number} is marked right, and needs a when or a prints that shows it")
 		case !claims(choice):
 		case choice.Right && against(choice) != "":
-			return fmt.Errorf("answer %d is marked right, but %s", i+1, against(choice))
+			return flawed("not-right", "answer {number} is marked right, but {found}")
 		case !choice.Right && against(choice) == "":
-			return fmt.Errorf("answer %d is not marked right, but it is what has happened", i+1)
+			return flawed("not-wrong", "answer {number} is not marked right, but it is what has happened")
 		}
 	}
 	return nil
@@ -175,15 +203,6 @@ func mismatch(pattern, printed string) string {
 		return ""
 	}
 	return fmt.Sprintf("nothing matches %q in what was printed:\n%s", pattern, printed)
-}
-
-func (r *rehearsal) playMoves(moves []scenarios.Move) error {
-	for _, move := range moves {
-		if err := r.playMove(move); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *rehearsal) playMove(move scenarios.Move) error {
@@ -198,7 +217,7 @@ func (r *rehearsal) playMove(move scenarios.Move) error {
 	case err != nil:
 		return fmt.Errorf("%q: %w", move.Run, err)
 	case (code != 0) != move.Fails:
-		return fmt.Errorf("%q exits with %d:\n%s", move.Run, code, printed)
+		return lesson.Coded("exits", "{line} exits with {status}:\n{printed}", "line", strconv.Quote(move.Run), "status", strconv.Itoa(code), "printed", strings.TrimSpace(printed))
 	case mismatch(move.Prints, printed) != "":
 		return fmt.Errorf("%q: %s", move.Run, mismatch(move.Prints, printed))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/kubectl"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
@@ -26,6 +27,8 @@ type Options struct {
 	DataDir string
 	// LinkLifetime is how long a short link works after it was last made. With 0 it never expires.
 	LinkLifetime time.Duration
+	// Scenarios are offered beside the built-in ones. Each needs a name of its own.
+	Scenarios []scenarios.Scenario
 	// Ready, if set, is called once requests are being answered.
 	Ready func()
 }
@@ -36,6 +39,9 @@ type server struct {
 	kubectl *kubectl.Runner
 	// linkLifetime is 0 where short links never expire.
 	linkLifetime time.Duration
+	local        []scenarios.Scenario
+	// rehearsing is held while a draft is rehearsed.
+	rehearsing sync.Mutex
 	// loopback is set when only this computer can connect.
 	loopback bool
 	// closing is closed when the server begins to shut down.
@@ -53,7 +59,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
-	s.linkLifetime = options.LinkLifetime
+	s.linkLifetime, s.local = options.LinkLifetime, options.Scenarios
 	s.handling.Go(s.sweep)
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
@@ -89,6 +95,7 @@ func (s *server) routes() http.Handler {
 		router.Handle("/assets/*", web.Assets())
 		router.Get("/", handle(s.home))
 		router.Get("/course", handle(s.course))
+		router.Get(schemaPath, serveSchema)
 		router.Get("/open", handle(s.door))
 		router.Get("/l/{code}", handle(s.door))
 		router.Get("/embed/{code}", handle(s.embed))
@@ -113,6 +120,10 @@ func (s *server) routes() http.Handler {
 		router.Post("/links", s.owned(s.createLinks))
 		router.Get("/scenario", s.owned(s.scenarioFile))
 		router.Post("/share", s.owned(s.share))
+		router.Post("/draft", s.owned(s.newDraft))
+		router.Post("/draft/preview", s.owned(s.previewDraft))
+		router.Post("/draft/rehearse", s.owned(s.rehearseDraft))
+		router.Post("/draft/share", s.owned(s.shareDraft))
 		router.Post("/kubeconfig", s.owned(s.offerKubeconfig))
 		router.Post("/claim", s.owned(s.claim))
 	})

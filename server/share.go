@@ -147,11 +147,16 @@ func (s *server) share(w http.ResponseWriter, r *http.Request, id string) error 
 		return err
 	}
 	file, err := scenarios.Format(scenario)
-	if err != nil {
-		return err
+	if err == nil {
+		writeJSON(w, http.StatusOK, s.offerOf(r, scenario, string(file)))
 	}
+	return err
+}
+
+func (s *server) offerOf(r *http.Request, scenario scenarios.Scenario, file string) offer {
+	var err error
 	reply := offer{
-		Opens: scenario.Start.Time, File: string(file), FileName: fileNameOf(r, scenario), Secrets: secretsIn(scenario),
+		Opens: scenario.Start.Time, File: file, FileName: fileNameOf(r, scenario), Secrets: secretsIn(scenario),
 		Loopback: isLoopback(r.Host), Days: int(s.linkLifetime.Hours() / 24),
 	}
 	if reply.links, err = s.linksTo(r, scenario); err == nil {
@@ -161,8 +166,7 @@ func (s *server) share(w http.ResponseWriter, r *http.Request, id string) error 
 	if err != nil {
 		reply.Problem = refusalOf(err)
 	}
-	writeJSON(w, http.StatusOK, reply)
-	return nil
+	return reply
 }
 
 func snippet(address, title string) string {

@@ -53,10 +53,18 @@ func (s *server) newTypist(ctx context.Context, id string) *typist {
 func (t *typist) wait(length model.Time) error {
 	return t.do(func(l *lab.Lab) error {
 		until := l.Cluster().Now().Time + length
-		l.AwaitBeat(length)
+		t.await(l, length)
 		l.Seek(model.EndOf(until))
 		return nil
 	})
+}
+
+// await is AwaitBeat in slices, between which it can be called off.
+func (t *typist) await(l *lab.Lab, length model.Time) {
+	const slice = 10 * model.Minute
+	for left := length; left >= 0 && t.ctx.Err() == nil; left -= slice {
+		l.AwaitBeat(min(left, slice))
+	}
 }
 
 // run types a line, and returns what it printed and its exit status.

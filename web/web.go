@@ -32,12 +32,13 @@ func Language(preferences ...string) string {
 func Assets() http.Handler { return assets.Handler() }
 
 // WritePage writes the page of a lab. With no lab ID it writes the page that opens one from its own address.
-func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario) error {
+// Its menu has the local scenarios too.
+func WritePage(w io.Writer, language, lab string, scenario scenarios.Scenario, local ...scenarios.Scenario) error {
 	page := ui.Lab
 	if lab == "" {
 		page = ui.Door
 	}
-	return page(view.NewPage(language, lab, scenario)).Render(ui.In(language), w)
+	return page(view.NewPage(language, lab, scenario, local...)).Render(ui.In(language), w)
 }
 
 // WriteCourse writes the page that lists chapters of lessons, challenges and showcases.

@@ -3,12 +3,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubestep/kubestep/scenarios"
 )
 
 func main() {
@@ -16,7 +19,11 @@ func main() {
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "kubestep:", err)
+		// Editors look for FILE:LINE: at the start of a line.
+		if _, placed := errors.AsType[scenarios.Problems](err); !placed {
+			fmt.Fprint(os.Stderr, "kubestep: ")
+		}
+		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }

@@ -82,7 +82,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 }
 
 func (o *runOptions) scenario(command *cobra.Command, args []string) (scenarios.Scenario, error) {
-	scenario, err := loadScenario(append(args, "empty")[0])
+	scenario, _, err := loadScenario(append(args, "empty")[0])
 	if command.Flags().Changed("seed") {
 		scenario.Seed = o.seed
 	}
@@ -96,23 +96,6 @@ func (o *runOptions) scenario(command *cobra.Command, args []string) (scenarios.
 		}
 	}
 	return scenario, err
-}
-
-func loadScenario(name string) (scenarios.Scenario, error) {
-	scenario, unknown := scenarios.Named(name)
-	if unknown == nil {
-		return scenario, nil
-	}
-	data, err := os.ReadFile(name)
-	if errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
-		return scenario, unknown
-	} else if err != nil {
-		return scenario, err
-	}
-	if scenario, err = scenarios.Parse(data); err != nil {
-		return scenario, fmt.Errorf("%s: %w", name, err)
-	}
-	return scenario, nil
 }
 
 // readFile stops far beyond any size that is accepted, so that an endless input is refused too.

@@ -15,19 +15,23 @@ import (
 )
 
 func newServe() *cobra.Command {
-	var address, data string
+	var address, data, folder string
 	var linkDays uint16
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the playground to browsers",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			local, err := loadFolder(folder)
+			if err != nil {
+				return err
+			}
 			listener, err := net.Listen("tcp", address)
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --addr", err)
 			}
 			lifetime := time.Duration(linkDays) * 24 * time.Hour
-			return server.Serve(command.Context(), listener, server.Options{DataDir: data, LinkLifetime: lifetime, Ready: func() {
+			return server.Serve(command.Context(), listener, server.Options{DataDir: data, LinkLifetime: lifetime, Scenarios: local, Ready: func() {
 				for _, url := range urlsOf(listener.Addr().(*net.TCPAddr)) {
 					_, _ = fmt.Fprintln(command.OutOrStdout(), "kubestep is at", url)
 				}
@@ -36,6 +40,7 @@ func newServe() *cobra.Command {
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "address to listen on; 0.0.0.0:8080 serves a room")
 	command.Flags().StringVar(&data, "data", userDataDir(), "folder for labs and links")
+	command.Flags().StringVar(&folder, "scenarios", "", "folder of scenario files to offer beside the built-in ones")
 	command.Flags().Uint16Var(&linkDays, "link-days", 0, "days after which a short link expires; 0 keeps links for ever")
 	return command
 }

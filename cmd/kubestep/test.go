@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,34 +21,45 @@ func newTest() *cobra.Command {
 }
 
 func testScenarios(command *cobra.Command, names []string) error {
-	var all []scenarios.Scenario
-	for _, name := range names {
-		scenario, err := loadScenario(name)
-		if err != nil {
-			return err
-		}
-		all = append(all, scenario)
-	}
-	if len(all) == 0 {
+	if len(names) == 0 {
 		for _, chapter := range scenarios.Course() {
 			for _, scenario := range chapter.Scenarios {
-				all, names = append(all, scenario), append(names, scenario.Name)
+				names = append(names, scenario.Name)
 			}
 		}
 	}
 	failed := 0
-	err := server.Rehearse(command.Context(), all, func(i int, flaws []server.Flaw) {
-		if len(flaws) == 0 {
-			_, _ = fmt.Fprintln(command.OutOrStdout(), "ok  ", names[i])
+	report := func(name string, wrong error) {
+		if wrong == nil {
+			_, _ = fmt.Fprintln(command.OutOrStdout(), "ok  ", name)
 			return
 		}
 		failed++
-		for _, flaw := range flaws {
-			_, _ = fmt.Fprintf(command.OutOrStdout(), "FAIL %s: %s\n", names[i], flaw)
+		_, _ = fmt.Fprintf(command.OutOrStdout(), "%v\nFAIL %s\n", wrong, name)
+	}
+	var all []scenarios.Scenario
+	var files []*scenarios.File
+	var played []string
+	for _, name := range names {
+		if scenario, file, err := loadScenario(name); err != nil {
+			report(name, err)
+		} else {
+			all, files, played = append(all, scenario), append(files, file), append(played, name)
 		}
+	}
+	err := server.Rehearse(command.Context(), all, func(i int, flaws []server.Flaw) {
+		var wrong []error
+		for _, flaw := range flaws {
+			if files[i] == nil {
+				wrong = append(wrong, fmt.Errorf("%s: %s", played[i], flaw))
+			} else {
+				wrong = append(wrong, scenarios.Problems{flaw.In(*files[i])})
+			}
+		}
+		report(played[i], errors.Join(wrong...))
 	})
 	if err == nil && failed > 0 {
-		err = fmt.Errorf("%d of %d failed", failed, len(all))
+		err = fmt.Errorf("%d of %d failed", failed, len(names))
 	}
 	return err
 }

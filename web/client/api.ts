@@ -1,6 +1,7 @@
 import { config, say } from "./config";
 
 export interface Problem {
+  file?: string;
   line?: number;
   message: string;
   code?: string;
@@ -19,11 +20,22 @@ export interface RefusalBody extends Reading {
   problems?: Problem[];
 }
 
+export function wordsOf({ code, values, message }: Problem): string {
+  return say(`yaml.${code}`, values) || message;
+}
+
+/** A scenario's problems are told by line, in the viewer's language. */
+function detailOf({ code, error, problems }: RefusalBody): string {
+  if (code !== "not-scenario" || !problems) return error;
+  const place = ({ file, line = 1 }: Problem) => (file ? `${file}:${line}` : say("line", { line }));
+  return problems.map((problem) => `\n${place(problem)}: ${wordsOf(problem)}`).join("");
+}
+
 export class Refusal extends Error {
   readonly problems: Problem[];
 
   constructor(readonly body: RefusalBody) {
-    super(say(body.code ?? "", { error: body.error }) || body.error);
+    super(say(body.code ?? "", { error: detailOf(body) }) || body.error);
     this.problems = body.problems ?? [{ message: this.message }];
   }
 }

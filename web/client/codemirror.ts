@@ -129,6 +129,7 @@ export function codeMirror(area: HTMLTextAreaElement, phrases: Record<string, st
     },
     replace: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
     mark: (wanted) => view.dispatch({ effects: setMarks.of(wanted) }),
+    cursor: () => view.state.selection.main.head,
     select(from, to) {
       const effects = EditorView.scrollIntoView(from, { y: "center" });
       view.dispatch({ selection: EditorSelection.single(to, from), effects });

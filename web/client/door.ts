@@ -3,9 +3,17 @@ import { config, say } from "./config";
 import { closest, element } from "./dom";
 import { toast, toastError } from "./toast";
 
-type Source = { scenario?: string; seed?: number; link?: string; file?: string; copy?: string; restart?: string };
+type Source = {
+  scenario?: string;
+  seed?: number;
+  link?: string;
+  file?: string;
+  fileName?: string;
+  copy?: string;
+  restart?: string;
+};
 
-async function createLab(source: Source): Promise<string> {
+export async function createLab(source: Source): Promise<string> {
   const lab = await call<{ id: string }>("/api/labs", { body: JSON.stringify(source) });
   return `/labs/${lab.id}`;
 }

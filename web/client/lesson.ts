@@ -8,8 +8,9 @@ let noted: string | undefined;
 /** Points at what the beat is about, and keeps its latest part in view. */
 export function showLesson(): void {
   const lesson = element("lesson");
+  const preview = document.querySelector<HTMLElement>("#draft:not([hidden]) [data-points]");
   for (const thing of all(".pointed-at")) thing.classList.remove("pointed-at");
-  for (const target of JSON.parse(lesson.dataset.points || "[]") as string[]) {
+  for (const target of JSON.parse((preview ?? lesson).dataset.points || "[]") as string[]) {
     for (const thing of all(`.picture [data-select="${CSS.escape(target)}"]:not(.write)`)) {
       thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("pointed-at");
     }

@@ -2,6 +2,7 @@ import { config } from "./config";
 import { startCourse } from "./course";
 import { startDebugger } from "./debugger";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
+import { startDraft } from "./draft";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
 import { startLanes } from "./lanes";
@@ -39,6 +40,7 @@ if (document.getElementById("course")) {
   startTerminal();
   startSharing();
   startShelf();
+  startDraft();
   startTips();
   startWires();
   startDebugger();

@@ -6,7 +6,7 @@ const mostCommands = 200;
 const longestCommand = 10_000;
 
 /** A browser may refuse to store anything; the terminal then remembers only until the page closes. */
-function read(key: string): string | null {
+export function read(key: string): string | null {
   try {
     return localStorage.getItem(key);
   } catch {
@@ -14,11 +14,13 @@ function read(key: string): string | null {
   }
 }
 
-function write(key: string, value: string): void {
+/** Returns whether the value is kept. */
+export function write(key: string, value: string): boolean {
   try {
     localStorage.setItem(key, value);
+    return true;
   } catch {
-    // See read.
+    return false;
   }
 }
 

@@ -1,4 +1,4 @@
-import { callLab, type Problem, type Reading, type Refusal } from "./api";
+import { callLab, type Problem, type Reading, type Refusal, wordsOf } from "./api";
 import { code, goToLine, loadCodeMirror } from "./code";
 import { say } from "./config";
 import { all, button, create, element } from "./dom";
@@ -104,17 +104,13 @@ function warningsOf(applied?: Applied): string[] {
   return [...new Set(warnings)];
 }
 
-function wordsOf({ code, values, message }: Problem): string {
-  return say(`yaml.${code}`, values) || message;
-}
-
-function marksOf(problems: Problem[], tone: Mark["tone"]): Mark[] {
+export function marksOf(problems: Problem[], tone: Mark["tone"]): Mark[] {
   return problems.flatMap((problem) => (problem.line ? [{ line: problem.line, tone, message: wordsOf(problem) }] : []));
 }
 
-function describe(problem: Problem, className: string): HTMLElement {
+export function describe(problem: Problem, className: string, go: (line: number) => void = goToLine): HTMLElement {
   const { line } = problem;
   const paragraph = create("p", wordsOf(problem), className);
-  if (line) paragraph.prepend(button(say("line", { line }), () => goToLine(line), "link"));
+  if (line) paragraph.prepend(button(say("line", { line }), () => go(line), "link"));
   return paragraph;
 }

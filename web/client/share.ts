@@ -53,6 +53,18 @@ async function load(): Promise<void> {
   if (turn !== asked) return;
   element("share-dialog").dataset.at = at;
   if (at === "now") element("share-clock").textContent = clockText(offer.opens);
+  showOffer(offer);
+}
+
+/** Opens the dialog for the text of a scenario, in place of the lab. */
+export async function shareDraft(body: string): Promise<void> {
+  showOffer(await callLab<Offer>(`draft/share?lang=${config.language}`, { body }));
+  element("share-dialog").dataset.at = "draft";
+  element<HTMLDialogElement>("share-dialog").showModal();
+  element<HTMLInputElement>("link-short").select();
+}
+
+function showOffer(offer: Offer): void {
   showLinks(offer);
   showFile(offer);
   showSecrets(offer.secrets ?? []);

@@ -32,7 +32,7 @@ export function startShelf(): void {
   element("open-file").addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {
     const file = picker.files?.[0];
-    if (file) attempt(async () => goToNew({ file: await textOf(file) }));
+    if (file) attempt(async () => goToNew({ file: await textOf(file), fileName: file.name }));
     picker.value = "";
   });
 }
@@ -42,7 +42,7 @@ export async function takeScenario(files: File[]): Promise<boolean> {
   const [file] = files;
   if (config.embed || !file || files.length > 1) return false;
   if (!menuIsOpen() && !looksLikeScenario(await textOf(file).catch(() => ""))) return false;
-  attempt(async () => goToNew({ file: await textOf(file) }));
+  attempt(async () => goToNew({ file: await textOf(file), fileName: file.name }));
   return true;
 }
 
@@ -55,7 +55,7 @@ function looksLikeScenario(text: string): boolean {
     // It is YAML.
   }
   const has = (...names: string[]) => names.some((name) => keys.includes(name));
-  return has("version") && has("nodes", "commands", "seed") && !has("kind", "apiVersion");
+  return has("version") && has("nodes", "commands", "seed", "lesson") && !has("kind", "apiVersion");
 }
 
 async function textOf(file: File): Promise<string> {

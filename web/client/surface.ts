@@ -1,4 +1,4 @@
-import { create, element } from "./dom";
+import { create } from "./dom";
 
 /** A line to be pointed out. */
 export interface Mark {
@@ -15,14 +15,13 @@ export interface Surface {
   /** Changes the text as typing would, so that it can be undone. */
   replace(text: string): void;
   mark(marks: Mark[]): void;
+  cursor(): number;
   select(from: number, to: number): void;
   focus(): void;
 }
 
 /** The surface of a program that was built without CodeMirror, and of any other until that has loaded. */
-export function textArea(edited: () => void): Surface {
-  const area = element<HTMLTextAreaElement>("yaml");
-  const gutter = element("gutter");
+export function textArea(area: HTMLTextAreaElement, gutter: HTMLElement, edited: () => void): Surface {
   let numbering = 0;
 
   function mark(marks: Mark[]): void {
@@ -69,6 +68,7 @@ export function textArea(edited: () => void): Surface {
       type(text);
     },
     mark,
+    cursor: () => area.selectionStart,
     select(from, to) {
       area.setSelectionRange(from, to);
       const linesAbove = area.value.slice(0, from).split("\n").length - 1;

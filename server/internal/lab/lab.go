@@ -3,7 +3,6 @@ package lab
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -98,7 +97,7 @@ func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 func (l *Lab) Refusal() error {
 	for _, step := range l.history.Steps() {
 		if step.Why.Key == "user.refused" {
-			return fmt.Errorf("the command at %s is refused: %s", step.At.Time, step.Why.Values["error"])
+			return &scenarios.RefusedError{Step: step}
 		}
 	}
 	return nil
@@ -115,6 +114,11 @@ func (l *Lab) Record(language, format, pod, uid string) (web.Download, error) {
 		return web.Download{}, ErrConcealed
 	}
 	return web.Record(language, l.state(), format, pod, uid)
+}
+
+// WritePreview writes a beat of a lesson that is being written, as it would look beside this cluster while a field of it matters.
+func (l *Lab) WritePreview(w io.Writer, language string, draft scenarios.Scenario, beat int, field string) error {
+	return web.WritePreview(w, language, l.state(), draft, beat, field)
 }
 
 func (l *Lab) state() web.State {

@@ -72,9 +72,9 @@ func (l *Lab) playBeat(at, answer int) error {
 	// The beat cannot be done halfway through its own commands.
 	l.checks = nil
 	defer l.readChecks()
-	for _, command := range beat.Do {
+	for i, command := range beat.Do {
 		if err := l.Give(command); err != nil {
-			return err
+			return scenarios.Within(err, "do", i)
 		}
 	}
 	return nil

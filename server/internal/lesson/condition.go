@@ -22,7 +22,7 @@ func Checks(conditions []scenarios.Condition) (checks []Check, err error) {
 	for i, condition := range conditions {
 		check, err := checkOf(condition)
 		if err != nil {
-			return nil, fmt.Errorf("condition %d: %w", i+1, err)
+			return nil, scenarios.Within(fmt.Errorf("condition %d: %w", i+1, err), i)
 		}
 		checks = append(checks, check)
 	}

@@ -111,10 +111,10 @@ func checkObjects(c scenarios.Condition, count test) (Check, error) {
 	fields, tests := make([]field, len(names)), make([]test, len(names))
 	for i, name := range names {
 		if fields[i], err = fieldNamed(name); err != nil {
-			return nil, err
+			return nil, scenarios.Within(err, "where", name)
 		}
 		if tests[i], err = readTest(c.Where[name]); err != nil {
-			return nil, err
+			return nil, scenarios.Within(err, "where", name)
 		}
 	}
 	return func(h *engine.History, since model.Moment) (bool, string) {

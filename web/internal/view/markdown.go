@@ -29,7 +29,10 @@ const (
 	deepestProse = 12
 )
 
-var markdown = goldmark.DefaultParser()
+var (
+	markdown = goldmark.DefaultParser()
+	tabLinks = []string{"#terminal", "#steps", "#events", "#charts"}
+)
 
 func (s *Scene) prose(written scenarios.Text) []Prose {
 	source := []byte(written.In(s.language))
@@ -79,8 +82,8 @@ func (s *Scene) proseOf(parent ast.Node, source []byte, depth int) (parts []Pros
 
 // proseLink is only its words if it leads nowhere that a lesson may.
 func (s *Scene) proseLink(destination string, words []Prose) []Prose {
-	if tab, isTab := strings.CutPrefix(destination, "#"); isTab && slices.Contains([]string{"terminal", "steps", "events", "charts"}, tab) {
-		return []Prose{{"tab", tab, words}}
+	if slices.Contains(tabLinks, destination) {
+		return []Prose{{"tab", destination[1:], words}}
 	} else if strings.HasPrefix(destination, "https://") {
 		return []Prose{{"web", destination, words}}
 	}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/web/internal/assets"
@@ -48,7 +49,7 @@ type Config struct {
 }
 
 // NewPage works out the page of a lab, or with no ID the page that opens one.
-func NewPage(language, lab string, scenario scenarios.Scenario) Page {
+func NewPage(language, lab string, scenario scenarios.Scenario, local ...scenarios.Scenario) Page {
 	w := words.In(language)
 	page := Page{
 		HTMLLanguage: "en", OtherLanguage: "zh",
@@ -58,7 +59,11 @@ func NewPage(language, lab string, scenario scenarios.Scenario) Page {
 	if page.First = scenario.Name == scenarios.Builtin()[0].Name; language == "zh" {
 		page.HTMLLanguage, page.OtherLanguage = "zh-Hans", "en"
 	}
-	for _, topic := range scenarios.Topics() {
+	topics := scenarios.Topics()
+	if len(local) > 0 {
+		topics = append(slices.Clip(topics), scenarios.Topic{Name: "local", Scenarios: local})
+	}
+	for _, topic := range topics {
 		listed := Topic{Title: w.Say("topic." + topic.Name)}
 		for _, choice := range topic.Scenarios {
 			listed.Scenarios = append(listed.Scenarios, ScenarioChoice{

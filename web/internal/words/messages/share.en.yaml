@@ -67,7 +67,7 @@ client.link-expired: "This server has no such short link. It has expired, or was
 client.link-foreign: "This is not a kubestep link. Those have /l/ or /open# in them."
 client.link-too-large: "It holds more than 16 MiB, which is too much for a link."
 client.newer: "This was made by a newer kubestep, in a format that this one cannot read. Open it where it was made, or update this server."
-client.not-scenario: "This file cannot be opened as a scenario ({error})."
+client.not-scenario: "This file cannot be opened as a scenario.{error}"
 client.lab-unknown: "This server has no such lab. It may have been deleted."
 client.lab-foreign: "This browser no longer holds this lab. Reload the page to get a copy."
 client.lab-name: "A name is one line of up to 80 characters."

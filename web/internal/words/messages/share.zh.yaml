@@ -62,7 +62,7 @@ client.link-expired: "这台服务器上没有这个短链接：它已经过期�
 client.link-foreign: "这不是 kubestep 的链接。kubestep 的链接里带有 /l/ 或 /open#。"
 client.link-too-large: "内容超过 16 MiB，超出了链接的容量。"
 client.newer: "它由更新版本的 kubestep 生成，当前版本读不懂这种格式。请到生成它的服务器上打开，或升级这台服务器。"
-client.not-scenario: "这个文件无法作为场景打开（{error}）。"
+client.not-scenario: "这个文件无法作为场景打开。{error}"
 client.lab-unknown: "这台服务器上没有这个实验，它可能已被删除。"
 client.lab-foreign: "这个实验已不属于当前浏览器。刷新页面可以得到一份副本。"
 client.lab-name: "名称只能有一行，最多 80 个字符。"

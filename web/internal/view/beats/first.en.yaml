@@ -1,0 +1,4 @@
+lesson:
+  beats:
+  - say:
+      en: Say here what to **look at** first.
