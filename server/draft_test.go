@@ -2,7 +2,10 @@ package server_test
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -79,11 +82,26 @@ func TestAPreviewShowsTheBeatAtTheCursor(t *testing.T) {
 }
 
 func TestLocalScenariosAreInTheMenuAndOpenByName(t *testing.T) {
-	file, err := server.ReadScenario("", []byte("{version: 1, name: week-1, title: {zh: 第一周}, nodes: [{name: ours}]}"))
+	file, err := server.ReadScenario("", []byte("{version: 1, name: week-1, title: {zh: 第一周}, nodes: [{name: ours}], lesson: {beats: [{say: {zh: 你好}}]}}"))
 	require.NoError(t, err)
 	l := serveWith(t, server.Options{DataDir: t.TempDir(), Scenarios: []scenarios.Scenario{file.Scenario}}).create(`{"scenario": "week-1"}`)
 	_, nodes := l.kube("/api/v1/nodes")
 	assert.Contains(t, nodes, `"ours"`)
 	_, page := l.request(http.MethodGet, "/labs/"+l.ID, "", "Authorization", "Bearer "+l.Token)
 	assert.Regexp(t, `On this server</h3> ?<button data-scenario="week-1"[^>]*>第一周<`, page)
+	_, course := l.request(http.MethodGet, "/course", "")
+	assert.Regexp(t, `(?s)On this server.*data-study="week-1"`, course)
+}
+
+func TestTheCoursesFilesAreReadWithoutAProblem(t *testing.T) {
+	paths, _ := filepath.Glob("../scenarios/course/*/*.yaml")
+	require.NotEmpty(t, paths)
+	var problems []error
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		_, err = server.ReadScenario(path, text)
+		problems = append(problems, err)
+	}
+	assert.NoError(t, errors.Join(problems...))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/go-chi/chi/v5"
 
@@ -43,7 +44,12 @@ func (s *server) course(w http.ResponseWriter, r *http.Request) error {
 	recognize(w, r)
 	rememberLanguage(w, r)
 	setHTML(w)
-	return web.WriteCourse(w, languageOf(r), scenarios.Course())
+	chapters := scenarios.Course()
+	lessons := slices.DeleteFunc(slices.Clone(s.local), func(scenario scenarios.Scenario) bool { return scenario.Lesson == nil })
+	if len(lessons) > 0 {
+		chapters = append(slices.Clip(chapters), scenarios.Chapter{Name: "local", Scenarios: lessons})
+	}
+	return web.WriteCourse(w, languageOf(r), chapters)
 }
 
 // labPage shows a lab to its owner. Anyone else gets the door, and through it a copy.

@@ -1,4 +1,4 @@
-topic.local: "本站场景"
+topic.local: "本服务器的内容"
 draft.begin: "另存为场景"
 draft.begin.about: "以此刻为起点，编写你自己的课程。"
 draft.title: "你的场景"
