@@ -18,8 +18,8 @@ func (l *learner) retype(text string) {
 func TestAHandBuiltSituationBecomesALessonInAnotherBrowser(t *testing.T) {
 	server := start(t)
 	for locale, words := range map[string][]string{
-		"en": {"same cluster", "neither en nor zh", "plays to its end", "Nothing takes its place", "has not acted"},
-		"zh": {"集群与现在一致", "既不是 en", "顺利走完", "没有谁来补位", "还没动手"},
+		"en": {"same cluster", "neither en nor zh", "plays to its end", "Nothing takes its place", "is not done after"},
+		"zh": {"集群与现在一致", "既不是 en", "顺利走完", "没有谁来补位", "仍未完成"},
 	} {
 		l := atTerminal(t, server, locale)
 		l.enter("kubectl create deployment shop --image=nginx --replicas=3")
@@ -58,7 +58,7 @@ func TestAHandBuiltSituationBecomesALessonInAnotherBrowser(t *testing.T) {
 		l.click("#draft-test")
 		l.sees("#draft-results", words[2])
 
-		// With the Pod there from the start, the task is none.
+		// The prediction deletes the first Pod by name, and nobody replaces this one.
 		l.click(`[data-tab="terminal"]`)
 		l.enter("kubectl run hello --image=nginx")
 		l.sees(printed, "hello created")

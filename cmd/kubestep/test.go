@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -56,6 +57,7 @@ func testScenarios(command *cobra.Command, names []string) error {
 				wrong = append(wrong, scenarios.Problems{flaw.In(*files[i])})
 			}
 		}
+		wrong = slices.CompactFunc(wrong, func(a, b error) bool { return a.Error() == b.Error() })
 		report(played[i], errors.Join(wrong...))
 	})
 	if err == nil && failed > 0 {

@@ -95,11 +95,8 @@ func TestWhatIsWrongWithAFileIsToldByLine(t *testing.T) {
 	require.EqualError(t, err, fmt.Sprintf("%d of %d failed", len(cases), len(cases)+1), out)
 	assert.Contains(t, out, "ok   sound.yaml\n")
 	for i, c := range cases {
-		if want := fmt.Sprintf("\n%d.yaml:%s", i, c[2]); !strings.Contains("\n"+out, want) {
-			t.Errorf("nothing says %q", want)
-		}
+		assert.Contains(t, "\n"+out, fmt.Sprintf("\n%d.yaml:%s", i, c[2]))
 	}
-	t.Log(out)
 }
 
 func TestAFolderIsCheckedAsAWhole(t *testing.T) {

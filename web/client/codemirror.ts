@@ -130,6 +130,8 @@ export function codeMirror(area: HTMLTextAreaElement, phrases: Record<string, st
     replace: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
     mark: (wanted) => view.dispatch({ effects: setMarks.of(wanted) }),
     cursor: () => view.state.selection.main.head,
+    reveal: () =>
+      view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { yMargin: 24 }) }),
     select(from, to) {
       const effects = EditorView.scrollIntoView(from, { y: "center" });
       view.dispatch({ selection: EditorSelection.single(to, from), effects });

@@ -1,4 +1,4 @@
-import { callLab, type Problem, type Refusal } from "./api";
+import { callLab, type Problem, type Refusal, wordsOf } from "./api";
 import { clockText } from "./clock";
 import { goToLine, keepKeys, upgrade } from "./code";
 import { config, say } from "./config";
@@ -74,11 +74,19 @@ const lastLine = (text: string) => text.trimEnd().split("\n").length;
 async function begin(): Promise<void> {
   element("scenarios").hidePopover();
   const kept = read(textKey) || surface.text();
-  if (kept.trim()) return open(kept, lastLine(kept));
+  if (kept.trim()) {
+    await open(kept, lastLine(kept));
+    return addNote(create("p", say("draft.earlier"), "soft"));
+  }
   const { text, note } = await takeMoment();
   await open(text, lastLine(text));
   keep();
+  addNote(note);
+}
+
+function addNote(note: HTMLElement): void {
   element("draft-results").append(note);
+  surface.reveal?.();
 }
 
 async function takeMoment(): Promise<{ text: string; note: HTMLElement }> {
@@ -97,7 +105,7 @@ async function retake(): Promise<void> {
   surface.replace(withSituation(surface.text(), text));
   goToLine(lastLine(surface.text()), surface);
   await preview();
-  element("draft-results").append(note);
+  addNote(note);
 }
 
 async function open(text: string, line: number): Promise<void> {
@@ -169,7 +177,12 @@ function showBeat(html: string): void {
 
 function showProblems(text: string, problems: Problem[], ...notes: HTMLElement[]): void {
   judged = text;
-  element("draft-results").replaceChildren(...notes, ...problems.map((problem) => describe(problem, "problem", go)));
+  // Several variants may share a flaw.
+  const told = new Map(
+    problems.map((problem) => [`${problem.line} ${wordsOf(problem)}`, describe(problem, "problem", go)]),
+  );
+  element("draft-results").replaceChildren(...notes, ...told.values());
+  if (problems.length > 0) surface.reveal?.();
   surface.mark(marksOf(problems, "bad"));
 }
 

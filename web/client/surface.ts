@@ -16,6 +16,8 @@ export interface Surface {
   replace(text: string): void;
   mark(marks: Mark[]): void;
   cursor(): number;
+  /** Scrolls no more than it takes to show the cursor, if it can. */
+  reveal?(): void;
   select(from: number, to: number): void;
   focus(): void;
 }
