@@ -222,9 +222,9 @@ lesson:
     - {objects: "pod?app=mysql", where: {ready: true}, count: 1}
     explain:
       en: >-
-        The order is that of starting, backwards. `mysql-1` is told to stop only now that `mysql-2` is **completely gone**. Its
-        disk is still there.
-      zh: 顺序与启动时正好相反。等 `mysql-2` **彻底消失**，才轮到 `mysql-1` 停止。而它的磁盘还留在那里。
+        The order is that of starting, backwards. `mysql-1` is told to stop only now that `mysql-2` is **completely gone**.
+        Both disks stay.
+      zh: 顺序与启动时正好相反。等 `mysql-2` **彻底消失**，才轮到 `mysql-1` 停止。两块磁盘都还留着。
   - say:
       en: Now we **delete the whole StatefulSet**. How many of its three claims are left?
       zh: 现在 **删除整个 StatefulSet**。它的 3 个 PVC 还会剩几个？

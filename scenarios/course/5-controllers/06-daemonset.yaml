@@ -224,9 +224,9 @@ lesson:
     speed: 10
     explain:
       en: >-
-        One node fewer is one Pod fewer. No kubelet is left to report on it, so the Pod collector removed its record after
-        about a minute.
-      zh: 少一个节点，就少一个 Pod。已经没有 kubelet 为它上报状态，所以大约一分钟后，Pod 回收器清掉了它的记录。
+        One node fewer is one Pod fewer. The Pod collector found a Pod that was bound to a Node that no longer exists, and
+        removed it.
+      zh: 少一个节点，就少一个 Pod。Pod 收集器发现它绑定的 Node 已经不存在，就把它清掉了。
   - say:
       en: Last, have the exporter run **only on nodes labelled `disk=ssd`**, and make `node-1` the only such node.
       zh: 最后，让 exporter **只在带 `disk=ssd` 标签的节点上** 运行，并且只给 `node-1` 打上这个标签。

@@ -110,8 +110,10 @@ lesson:
   shows: [123, 124, 125]
   beats:
   - say:
-      en: "This **Job** has `completions: 3` and `parallelism: 2`, so two Pods start. When both have succeeded, how many start next?"
-      zh: "这个 **Job** 写着 `completions: 3`、`parallelism: 2`，所以先启动 2 个 Pod。等它们都成功了，接下来会启动几个？"
+      en: >-
+        We create a **Job** with `completions: 3` and `parallelism: 2`, so two Pods start. When both have succeeded, how many
+        start next?
+      zh: "我们创建一个 `completions: 3`、`parallelism: 2` 的 **Job**，它会先启动 2 个 Pod。等它们都成功了，接下来会启动几个？"
     point: [job/render]
     predict:
     - text:

@@ -281,9 +281,9 @@ lesson:
     speed: 10
     explain:
       en: >-
-        Deleting a Node drains nothing. A minute later its Pods' records were removed **by force**, with no grace period. [The
-        steps](#steps) say how many writes were lost. Drain first, then delete.
-      zh: 删除 Node 并不会排空它。一分钟后，上面的 Pod 记录被 **强制** 删除，没有宽限期。[步骤列表](#steps) 里写着丢了多少次写入。正确的顺序是先排空，再删除。
+        Deleting a Node drains nothing. About a minute later its Pods' records were removed **by force**, with no grace period.
+        [The steps](#steps) say how many writes were lost. Drain first, then delete.
+      zh: 删除 Node 并不会排空它。大约一分钟后，上面的 Pod 记录被 **强制** 删除，没有宽限期。[步骤列表](#steps) 里写着丢了多少次写入。正确的顺序是先排空，再删除。
     evidence:
     - {run: kubectl logs db-0 | head -1}
   - say:

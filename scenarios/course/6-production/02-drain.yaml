@@ -97,22 +97,24 @@ lesson:
     evidence:
     - {run: kubectl get nodes, prints: SchedulingDisabled}
   - say:
-      en: Each Pod requests one CPU, and [node-2](node/node-2) has two. How does this end?
-      zh: 每个 Pod 请求 1 个 CPU，而 [node-2](node/node-2) 只有 2 个。最后会怎样？
+      en: >-
+        Each Pod requests one CPU, and [node-2](node/node-2) has two, so one replacement has no room. What does the drain do
+        about that?
+      zh: 每个 Pod 请求 1 个 CPU，而 [node-2](node/node-2) 只有 2 个，有一个替补放不下。排空会怎样处理它？
     point: [node/node-2]
     predict:
     - text:
-        en: The third Pod stays Pending
-        zh: 第三个 Pod 一直 Pending
+        en: "Nothing: it stays Pending"
+        zh: 不管它，让它一直 Pending
       right: true
       when: [{objects: "pod?app=web", where: {.spec.nodeName: ""}, count: 1}]
     - text:
-        en: The third Pod goes back to `node-1`
-        zh: 第三个 Pod 回到 `node-1`
+        en: It lets that one go back to `node-1`
+        zh: 让它回到 `node-1`
       when: [{objects: "pod?app=web", where: {.spec.nodeName: node-1}}]
     - text:
-        en: All three squeeze onto `node-2`
-        zh: 3 个都挤到 `node-2` 上
+        en: It squeezes it onto `node-2`
+        zh: 把它硬塞到 `node-2` 上
       when: [{objects: "pod?app=web", where: {.spec.nodeName: node-2}, count: 3}]
     until: [{elapsed: 20s}]
     speed: 4

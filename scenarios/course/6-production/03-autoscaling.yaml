@@ -170,6 +170,11 @@ lesson:
       objects: horizontalpodautoscaler/web
       where: {.spec.maxReplicas: ">= 6"}
     - label:
+        en: It may still go down to two
+        zh: 它仍然可以缩到 2 个
+      objects: horizontalpodautoscaler/web
+      where: {.spec.minReplicas: "<= 2"}
+    - label:
         en: Six Pods are ready
         zh: 6 个 Pod 就绪
       objects: pod?app=web
