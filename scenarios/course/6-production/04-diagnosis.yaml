@@ -168,7 +168,6 @@ lesson:
     - text: {en: The kubelet of the node that it waits on, zh: 它所在节点的 kubelet}
       when:
       - {objects: pod/report, where: {.spec.nodeName: ~ .}}
-    point: [component/scheduler]
     do:
     - {file: report.yaml}
     until:

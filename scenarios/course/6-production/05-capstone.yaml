@@ -165,6 +165,9 @@ lesson:
     - label: {en: A Running Pod is not ready, zh: 有一个 Running 的 Pod 未就绪}
       objects: pod?app=shop
       where: {status: Running, '.status.conditions[?(@.type=="Ready")].status': 'False'}
+    - label: {en: The Service lists it as not ready, zh: Service 把它列为未就绪}
+      objects: endpointslice?kubernetes.io/service-name=shop
+      where: {'.endpoints[*].conditions.ready': ~ false}
     speed: 2
     explain:
       en: 'In **Its whole life**, compare the lanes: `Unhealthy` events come first, `Ready` turns False at the third, and the endpoint follows. Until the routing tables do too, it still gets requests.'
@@ -201,7 +204,7 @@ lesson:
       when:
       - {requests: service/report, where: {timed-out: 1}}
     hints:
-    - en: If the request has been answered already, go back to the start of this beat.
+    - en: If the request has been answered already, go back to the start of this part.
       zh: 如果请求已经完成了，就回到这一节的开头重来。
     solution:
     - run: kubectl delete pod report --wait=false

@@ -71,10 +71,10 @@ lesson:
       objects: pod?app=shop
       where: {ready: true}
       count: '>= 3'
-    - label: {en: The quota is as it was, zh: 配额保持原样}
+    - label: {en: The rule for totals is as it was, zh: 对总量的规则保持原样}
       objects: resourcequota/team
       where: {new: false, .spec.hard.requests\.cpu: 1500m}
-    - label: {en: The LimitRange is as it was, zh: LimitRange 保持原样}
+    - label: {en: So is the rule for each container, zh: 对单个容器的规则保持原样}
       objects: limitrange/team
       where: {new: false, '.spec.limits[0].max.memory': 512Mi}
     - label: {en: No request has failed for 10 s, zh: 连续 10 秒没有请求失败}

@@ -61,8 +61,8 @@ lesson:
   challenge: true
   beats:
   - say:
-      en: '`ledger-0` was deleted for a routine restart, and is still Terminating. **Get a new one serving from the same disk.** Do not cut short a shutdown that is under way: that would damage the books.'
-      zh: 为了例行重启，`ledger-0` 被删除了，可它到现在还是 Terminating。**让新的 Pod 用同一块磁盘开始服务。** 如果它还在收尾，就不能强行打断，否则账本会损坏。
+      en: '`ledger-0` was deleted for a routine restart, and is still listed. **Get a new one serving from the same disk.** Do not cut short a shutdown that is under way: that would damage the books.'
+      zh: 为了例行重启，`ledger-0` 被删除了，可它到现在还在列表里。**让新的 Pod 用同一块磁盘开始服务。** 如果它还在收尾，就不能强行打断，否则账本会损坏。
     hints:
     - en: Find out who is waiting for whom before you reach for `--force`. Does the container still run? Is its node Ready? What is in its `metadata`?
       zh: 先别急着用 `--force`，弄清楚是谁在等谁。容器还在运行吗？节点是 Ready 吗？`metadata` 里有什么？

@@ -1,6 +1,6 @@
 version: 1
-name: maintenance-window
-title: {en: The maintenance window, zh: 维护窗口}
+name: due-for-repair
+title: {en: Due for repair, zh: 等着检修}
 try:
   en: The node should have been empty long ago. The technician is waiting.
   zh: 这个节点早就该腾空了，维修的人还在等。
