@@ -39,8 +39,25 @@ func (p Problems) Error() string {
 }
 
 // Read is Parse for a file that a person has written. It also refuses what Parse would silently misread.
-// Its error is Problems, or wraps ErrNewer.
+// What cannot be read as it stands is repaired as a paste of manifests is. Its error is Problems, or wraps ErrNewer.
 func Read(name string, data []byte) (File, error) {
+	f, err := readAsItStands(name, data)
+	text, undecoded := DecodeText(data)
+	if err == nil || undecoded != nil {
+		return f, err
+	}
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	new(notes).unwrap(lines)
+	if mended, _, unclear := mend(lines, largestManifests); unclear == nil && joinLines(mended) != text {
+		repaired, still := readAsItStands(name, []byte(joinLines(mended)))
+		if _, version := repaired.find("version"); version != nil {
+			return repaired, still
+		}
+	}
+	return f, err
+}
+
+func readAsItStands(name string, data []byte) (File, error) {
 	f := File{name: name, root: &yamlnodes.Node{Line: 1}}
 	encoded, err := scenarioJSON(data)
 	if problem, unread := errors.AsType[*Problem](err); unread {
