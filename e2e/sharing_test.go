@@ -191,7 +191,7 @@ func TestMyLabs(t *testing.T) {
 		l.key("Enter")
 		l.sees("#shelf-problem", l.speaks("cut short", "链接不完整"))
 		l.dropFile("pod.yaml", "kind: Pod")
-		l.sees("#shelf-problem", l.speaks("cannot be opened as a scenario", "无法作为场景打开")+".*manifest for a Pod")
+		l.sees("#shelf-problem", l.speaks("cannot be opened as a scenario", "无法作为场景打开")+`.\s\S+:1: .*manifest for a Pod`)
 		l.must(l.page.Locator("#scenario-picker").SetInputFiles([]playwright.InputFile{
 			{Name: "later.yaml", MimeType: "text/plain", Buffer: []byte(strings.Replace(file, "version: 1", "version: 2", 1))},
 		}))
