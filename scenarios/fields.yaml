@@ -13,6 +13,7 @@ Scenario:
   lesson: Makes the scenario a lesson or a challenge.
   variants: The causes of a challenge. The seed picks one.
   progress: Written by links. How far the learner has come, with an entry for each beat that has begun.
+  hidden: Conceals faults, reasons and causes, as an unsolved challenge does. A class sets it to hide a fault.
   breakpoints: Where the clock pauses.
   follow: Step stops only at the steps that this picks.
   start: The moment at which it opens, such as 30s. By default that is before the first step.

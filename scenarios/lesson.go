@@ -126,10 +126,10 @@ func (s Scenario) Varied() Scenario {
 	return s
 }
 
-// Concealed reports whether the scenario is a challenge that is neither solved nor given up.
+// Concealed reports whether the scenario is hidden, or a challenge that is neither solved nor given up.
 func (s Scenario) Concealed() bool {
-	if s.Lesson == nil || !s.Lesson.Challenge {
-		return false
+	if s.Hidden || s.Lesson == nil || !s.Lesson.Challenge {
+		return s.Hidden
 	}
 	last := len(s.Lesson.Beats) - 1
 	return len(s.Progress) <= last || !s.Progress[last].Done && !s.Progress[last].Revealed

@@ -45,6 +45,9 @@ type Scenario struct {
 	// Progress has an entry for each beat that has begun.
 	Progress []Progress `json:"progress,omitempty"`
 
+	// Hidden conceals faults, reasons and causes, as an unsolved challenge does.
+	Hidden bool `json:"hidden,omitempty"`
+
 	// Breakpoints pause the clock, and with Follow, Step stops only at the steps that this picks.
 	Breakpoints []model.Breakpoint `json:"breakpoints,omitempty"`
 	Follow      model.Breakpoint   `json:"follow,omitzero"`

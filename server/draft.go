@@ -33,7 +33,7 @@ func serveSchema(w http.ResponseWriter, _ *http.Request) {
 
 // newDraft writes the lab's present down as a scenario, with a first beat.
 func (s *server) newDraft(w http.ResponseWriter, r *http.Request, id string) error {
-	frozen, err := ask(s, r, id, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Freeze(), nil })
+	frozen, err := s.export(r, id, (*lab.Lab).Freeze)
 	if err != nil {
 		return err
 	} else if frozen.Concealed() {

@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
@@ -30,7 +32,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
 		s.handling.Add(1)
 		defer s.handling.Done()
-		if s.loopback && !isLoopback(r.Host) {
+		if !s.cameThroughProxy(r) && s.loopback && !isLoopback(r.Host) {
 			return refuse(http.StatusForbidden, "", "this server listens on loopback, and answers only to localhost or a loopback address")
 		}
 		if origins.Check(r) != nil {
@@ -43,6 +45,31 @@ func (s *server) guard(next http.Handler) http.Handler {
 		next.ServeHTTP(w, r)
 		return nil
 	})
+}
+
+func readPublicURL(text string) (*url.URL, error) {
+	if text == "" {
+		return nil, nil
+	}
+	public, err := url.Parse(strings.TrimSuffix(text, "/"))
+	if err != nil || public.Scheme != "http" && public.Scheme != "https" || public.Host == "" || *public != (url.URL{Scheme: public.Scheme, Host: public.Host}) {
+		return nil, fmt.Errorf("the public URL is %q, and must be like https://learn.example.org, with no path", text)
+	}
+	return public, nil
+}
+
+// cameThroughProxy gives a request for the public address that address, whatever Host the proxy has sent.
+func (s *server) cameThroughProxy(r *http.Request) bool {
+	if s.public == nil || r.Host != s.public.Host && r.Header.Get("Origin") != s.public.String() && r.Header.Get("X-Forwarded-For") == "" {
+		return false
+	}
+	// A header is no excuse for a made-up name: a page on loopback under that name could send it.
+	if r.Host != s.public.Host && s.loopback && !isLoopback(r.Host) {
+		return false
+	}
+	r.Host = s.public.Host
+	r.Header.Set("X-Forwarded-Proto", s.public.Scheme)
+	return true
 }
 
 func isLoopback(hostAndPort string) bool {
@@ -86,7 +113,7 @@ var (
 	errNotYours = refuse(http.StatusUnauthorized, "lab-foreign", "this needs the lab's token, as \"Authorization: Bearer TOKEN\"")
 )
 
-// authorize accepts the lab's token, or the browser that owns the lab.
+// authorize accepts the lab's token, the browser that owns the lab, or the teacher of its class.
 func (s *server) authorize(r *http.Request, id string) error {
 	access, err := s.store.Access(id)
 	if errors.Is(err, storage.ErrNotFound) {
@@ -94,7 +121,7 @@ func (s *server) authorize(r *http.Request, id string) error {
 	} else if err != nil {
 		return err
 	}
-	if token := hashOf(tokenOf(r)); token == access.Token || token == access.Pass || access.Owner != "" && browserOf(r) == access.Owner {
+	if token := hashOf(tokenOf(r)); token == access.Token || token == access.Pass || access.Owner != "" && browserOf(r) == access.Owner || s.teachesLab(r, access) {
 		return nil
 	}
 	return errNotYours

@@ -80,9 +80,9 @@ func (s *server) scenarioOf(r *http.Request, source labSource) (scenarios.Scenar
 	case source.File != nil:
 		return openFile(source.FileName, *source.File)
 	case source.Copy != "":
-		return s.titled(r, source.Copy, (*lab.Lab).Freeze)
+		return s.export(r, source.Copy, (*lab.Lab).Freeze)
 	case source.Restart != "":
-		return s.titled(r, source.Restart, (*lab.Lab).Scenario)
+		return s.export(r, source.Restart, (*lab.Lab).Scenario)
 	}
 	return scenarios.Builtin()[0], nil
 }

@@ -48,6 +48,19 @@ func accept(w http.ResponseWriter, r *http.Request, largest int64) *websocket.Co
 
 // live streams a lab's frames to a page, and takes its messages.
 func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
+	stir := s.stirrer(id)
+	return s.stream(w, r, id, func(ctx context.Context, m message) error {
+		err := s.hub.Do(ctx, id, m.act)
+		if err != nil {
+			stir(err.Error())
+		} else {
+			stir("")
+		}
+		return err
+	})
+}
+
+func (s *server) stream(w http.ResponseWriter, r *http.Request, id string, take func(context.Context, message) error) error {
 	socket := accept(w, r, largestMessage)
 	if socket == nil {
 		return nil
@@ -70,7 +83,7 @@ func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
 			}
 		}
 	}()
-	s.listen(ctx, socket, id)
+	listen(ctx, socket, take)
 	_ = s.hub.Do(context.WithoutCancel(ctx), id, func(l *lab.Lab) error { // a lab that is gone has no viewers
 		l.Leave(viewer)
 		return nil
@@ -78,7 +91,7 @@ func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
 	return nil
 }
 
-func (s *server) listen(ctx context.Context, socket *websocket.Conn, id string) {
+func listen(ctx context.Context, socket *websocket.Conn, take func(context.Context, message) error) {
 	for {
 		_, data, err := socket.Read(ctx)
 		if err != nil {
@@ -86,7 +99,7 @@ func (s *server) listen(ctx context.Context, socket *websocket.Conn, id string) 
 		}
 		var m message
 		if err = readJSON(bytes.NewReader(data), &m); err == nil {
-			err = s.hub.Do(ctx, id, m.act)
+			err = take(ctx, m)
 		}
 		if err != nil {
 			sendRefusal(ctx, socket, err)

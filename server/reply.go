@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
@@ -38,6 +39,9 @@ func refusalOf(err error) *refusal {
 	reply := refuse(http.StatusBadRequest, "", err.Error())
 	if problem, ok := errors.AsType[*scenarios.Problem](err); ok {
 		reply.Problems = []*scenarios.Problem{problem}
+	}
+	if refused, ok := errors.AsType[*class.Refusal](err); ok {
+		reply.status, reply.Code = http.StatusForbidden, refused.Code
 	}
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		reply.status = int(status.ErrStatus.Code)

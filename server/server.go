@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/kubectl"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
@@ -29,6 +31,10 @@ type Options struct {
 	LinkLifetime time.Duration
 	// Scenarios are offered beside the built-in ones. Each needs a name of its own.
 	Scenarios []scenarios.Scenario
+	// PublicURL is the address at which a reverse proxy offers the server, such as https://learn.example.org.
+	PublicURL string
+	// RoomURL is the address to hand out to a class that is started on localhost.
+	RoomURL string
 	// Ready, if set, is called once requests are being answered.
 	Ready func()
 }
@@ -40,6 +46,11 @@ type server struct {
 	// linkLifetime is 0 where short links never expire.
 	linkLifetime time.Duration
 	local        []scenarios.Scenario
+	school       *class.School
+	guesses      guesses
+	// public is nil without a proxy.
+	public      *url.URL
+	roomAddress string
 	// rehearsing is held while a draft is rehearsed.
 	rehearsing sync.Mutex
 	// loopback is set when only this computer can connect.
@@ -52,6 +63,10 @@ type server struct {
 
 // Serve answers on listener until ctx ends. It then finishes the requests under way, saves every lab and returns.
 func Serve(ctx context.Context, listener net.Listener, options Options) error {
+	public, err := readPublicURL(options.PublicURL)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	store, err := storage.Open(options.DataDir)
 	if err != nil {
 		return errors.Join(err, listener.Close())
@@ -60,6 +75,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	defer stop()
 	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
 	s.linkLifetime, s.local = options.LinkLifetime, options.Scenarios
+	s.school, s.hub.Progressed, s.public, s.roomAddress = class.NewSchool(store), s.noteProgress, public, options.RoomURL
 	s.handling.Go(s.sweep)
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
@@ -87,7 +103,8 @@ func (s *server) routes() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.guard)
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	router.Get("/labs/{lab}/live", s.owned(s.live))
+	router.Get("/labs/{lab}/live", s.orFollowed(s.owned(s.live), s.followLive))
+	s.classRoutes(router)
 	router.Get("/labs/{lab}/terminal", s.owned(s.terminal))
 	router.Handle("/kube/{lab}/{token}/*", http.HandlerFunc(s.kubernetes))
 	router.Group(func(router chi.Router) {
@@ -100,12 +117,13 @@ func (s *server) routes() http.Handler {
 		router.Get("/l/{code}", handle(s.door))
 		router.Get("/embed/{code}", handle(s.embed))
 		router.Get("/labs/{lab}", handle(s.labPage))
-		router.Get("/labs/{lab}/panel", s.owned(s.panel))
+		router.Get("/labs/{lab}/panel", s.orFollowed(s.owned(s.panel), s.followedPanel))
 	})
 	router.Post("/api/labs", handle(s.createLab))
 	router.Get("/api/labs", handle(s.listLabs))
 	router.Route("/api/labs/{lab}", func(router chi.Router) {
-		router.Get("/", s.owned(s.labName))
+		router.Get("/", s.orFollowed(s.owned(s.labName), followedLab))
+		router.Post("/class", s.owned(s.startClass))
 		router.Patch("/", s.owned(s.renameLab))
 		router.Delete("/", s.owned(s.deleteLab))
 		router.Post("/advance", s.owned(s.advance))

@@ -61,9 +61,9 @@ func (s *server) followShort(code string) (scenarios.Scenario, error) {
 func (s *server) frozen(r *http.Request, id string) (scenarios.Scenario, error) {
 	switch at := r.URL.Query().Get("at"); at {
 	case "", "now":
-		return s.titled(r, id, (*lab.Lab).Freeze)
+		return s.export(r, id, (*lab.Lab).Freeze)
 	case "start":
-		return s.titled(r, id, (*lab.Lab).FreezeAtStart)
+		return s.export(r, id, (*lab.Lab).FreezeAtStart)
 	default:
 		return scenarios.Scenario{}, fmt.Errorf("at is %q, and must be now or start", at)
 	}

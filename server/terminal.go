@@ -37,7 +37,14 @@ func (s *server) terminal(w http.ResponseWriter, r *http.Request, id string) err
 		case <-ctx.Done():
 		}
 	})
+	stir := s.stirrer(id)
 	tell := func(event terminal.Event) {
+		switch event.Type {
+		case terminal.Started:
+			stir("")
+		case terminal.Stderr:
+			stir(event.Text)
+		}
 		encoded, _ := json.Marshal(event) // plain data
 		if send(ctx, socket, encoded) != nil {
 			cancel()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 
 func newServe() *cobra.Command {
 	var address, data, folder string
+	var public string
 	var linkDays uint16
 	command := &cobra.Command{
 		Use:   "serve",
@@ -31,16 +33,23 @@ func newServe() *cobra.Command {
 				return fmt.Errorf("%w; choose another address with --addr", err)
 			}
 			lifetime := time.Duration(linkDays) * 24 * time.Hour
-			return server.Serve(command.Context(), listener, server.Options{DataDir: data, LinkLifetime: lifetime, Scenarios: local, Ready: func() {
-				for _, url := range urlsOf(listener.Addr().(*net.TCPAddr)) {
+			urls := urlsOf(listener.Addr().(*net.TCPAddr))
+			options := server.Options{DataDir: data, LinkLifetime: lifetime, Scenarios: local, PublicURL: public, RoomURL: roomURL(urls)}
+			if public != "" {
+				urls = append(urls, public)
+			}
+			options.Ready = func() {
+				for _, url := range urls {
 					_, _ = fmt.Fprintln(command.OutOrStdout(), "kubestep is at", url)
 				}
-			}})
+			}
+			return server.Serve(command.Context(), listener, options)
 		},
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "address to listen on; 0.0.0.0:8080 serves a room")
 	command.Flags().StringVar(&data, "data", userDataDir(), "folder for labs and links")
 	command.Flags().StringVar(&folder, "scenarios", "", "folder of scenario files to offer beside the built-in ones")
+	command.Flags().StringVar(&public, "public-url", "", "address at which a reverse proxy offers the server, such as https://learn.example.org")
 	command.Flags().Uint16Var(&linkDays, "link-days", 0, "days after which a short link expires; 0 keeps links for ever")
 	return command
 }
@@ -59,6 +68,16 @@ func urlsOf(address *net.TCPAddr) []string {
 		}
 	}
 	return urls
+}
+
+// roomURL picks the address to hand out. The first is loopback where there are several, and 172.16/12 is most often Docker's.
+func roomURL(urls []string) string {
+	for _, url := range urls[1:] {
+		if !strings.HasPrefix(url, "http://172.") {
+			return url
+		}
+	}
+	return urls[min(len(urls)-1, 1)]
 }
 
 // userDataDir is where the system has programs keep a user's data, or else a folder in the present one.

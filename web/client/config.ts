@@ -6,6 +6,8 @@ interface Config {
   /** The link that an embedded view shows. Such a view has no cookie, and drives its lab by token. */
   embed?: string;
   token?: string;
+  /** Set on the page of a class. */
+  class?: { code: string; role: string; view: string };
   language: string;
   words: Record<string, string>;
   files?: Record<string, string>;
@@ -20,3 +22,6 @@ export const config: Config = JSON.parse(element("config").textContent);
 export function say(key: string, values: Record<string, string | number> = {}): string {
   return (config.words[key] ?? "").replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]));
 }
+
+/** Whether the page shows a lab that is another's. */
+export const watching = ["following", "looking", "projecting"].includes(config.class?.role ?? "");

@@ -16,7 +16,8 @@ export function showLesson(): void {
     }
   }
   const { name = "", outcome = "" } = lesson.dataset;
-  if (name !== "" && outcome !== noted && !config.embed) noteProgress(name, config.lab, outcome);
+  if (name !== "" && outcome !== noted && !config.embed && (!config.class || config.class.role === "working"))
+    noteProgress(name, config.lab, outcome);
   noted = outcome;
   const beat = lesson.querySelector(".beat");
   const shown = `${beat?.id} ${beat?.childElementCount} ${lesson.querySelector("#explanation") !== null}`;

@@ -1,10 +1,12 @@
-import { config } from "./config";
+import { startClass } from "./class";
+import { config, watching } from "./config";
 import { startCourse } from "./course";
 import { startDebugger } from "./debugger";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startDraft } from "./draft";
 import { startEditor } from "./editor";
 import { startInput } from "./input";
+import { startJoining } from "./join";
 import { startLanes } from "./lanes";
 import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
@@ -25,22 +27,27 @@ startOpeners();
 if (config.embed) await openEmbedded();
 if (document.getElementById("course")) {
   startCourse();
+} else if (document.getElementById("join")) {
+  startJoining();
 } else if (config.lab === "") {
   if (!config.embed) void openFromAddress();
 } else {
   // The address bar should hold nothing that cannot go on a projector.
-  if (!config.embed) history.replaceState(null, "", location.pathname);
+  if (!config.embed && !config.class) history.replaceState(null, "", location.pathname);
   startInput();
   startPanels();
   startScheduling();
   startSelectors();
   startSqueezing();
   startSettings();
-  startEditor();
-  startTerminal();
-  startSharing();
-  startShelf();
-  startDraft();
+  if (!watching) {
+    startEditor();
+    startTerminal();
+    startSharing();
+    startShelf();
+    startDraft();
+  }
+  startClass();
   startTips();
   startWires();
   startDebugger();

@@ -1,7 +1,8 @@
 import { credentials } from "./api";
 import { chartPanel, showChartCursor, startCharts } from "./chart";
+import { pointForClass } from "./class";
 import { showTimers } from "./clock";
-import { config } from "./config";
+import { config, watching } from "./config";
 import { all, closest, element, parse } from "./dom";
 import { markMatches } from "./matches";
 import { morphChildren } from "./morph";
@@ -107,7 +108,7 @@ export function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
   element("chart-size").hidden = tab !== "charts";
-  showTerminal(tab === "terminal");
+  if (!watching) showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
   else if (tab === "charts") dock.show(chartPanel("charts"));
   else dock.show(tab);
@@ -122,6 +123,7 @@ export function runInTerminal(line: string): void {
 export function select(target: string): void {
   element("editor").hidden = true;
   details.show(target);
+  pointForClass(target);
   element("side").scrollTop = 0;
   markSelection();
 }

@@ -1,4 +1,6 @@
+import { showPointing } from "./class";
 import { showTime } from "./clock";
+import { watching } from "./config";
 import { parse } from "./dom";
 import { withFlights } from "./flight";
 import { showLesson } from "./lesson";
@@ -34,8 +36,9 @@ export function showFrame(frame: Frame): void {
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
   drawTraffic();
-  echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
+  if (!watching) echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
   showLesson();
+  showPointing();
   refreshPanels();
   refreshWorking();
   refreshTip();

@@ -1,5 +1,5 @@
 import { callLab, openSocket, Refusal, type RefusalBody } from "./api";
-import { config, say } from "./config";
+import { config, say, watching } from "./config";
 import type { Frame } from "./screen";
 import { hideToast, toast, toastError } from "./toast";
 
@@ -18,7 +18,8 @@ const longestRetry = 3000;
 let socket: WebSocket | undefined;
 
 export function send(message: Message): void {
-  if (socket?.readyState !== WebSocket.OPEN) return;
+  // A teacher who only looks into a learner's lab must not move it by a key.
+  if (socket?.readyState !== WebSocket.OPEN || (watching && config.class?.role !== "following")) return;
   // The refusal of an earlier command would be taken for this one's.
   if (message.do === "command") hideToast();
   socket.send(JSON.stringify(message));

@@ -92,7 +92,7 @@ function wayOf(card: Element, id: string, track: number, origin: DOMRect): DOMPo
   const pod = document.getElementById(id);
   const node = pod?.closest(".node")?.getBoundingClientRect();
   const list = pod?.parentElement?.getBoundingClientRect();
-  if (!pod || !node || !list) return undefined;
+  if (!pod || !node || !list || list.bottom < area.top || list.top > area.bottom) return undefined;
   const to = pod.getBoundingClientRect();
   const margin = node.left + 4 + (track % 2) * 3;
   const y = Math.min(Math.max(to.top + to.height / 2, list.top, area.top), list.bottom, area.bottom);

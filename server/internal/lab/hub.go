@@ -30,6 +30,8 @@ var ErrClosed = errors.New("the server is shutting down")
 type Hub struct {
 	store  *storage.Store
 	budget int64
+	// Progressed, if set before the first lab is, hears on a lab's goroutine how far its lesson has come.
+	Progressed func(id string, scenario scenarios.Scenario)
 
 	mutex   sync.Mutex
 	hosts   map[string]*host
@@ -122,7 +124,13 @@ func (h *Hub) host(id string, load func() (*Lab, error)) (*host, error) {
 	started := newHost()
 	h.hosts[id] = started
 	h.running.Go(func() {
-		started.live(load)
+		started.live(func() (*Lab, error) {
+			l, err := load()
+			if err == nil {
+				l.progressed = h.Progressed
+			}
+			return l, err
+		})
 		h.mutex.Lock()
 		defer h.mutex.Unlock()
 		delete(h.hosts, id)

@@ -34,7 +34,8 @@ type Lab struct {
 	player
 	debugger
 	// checks are what the lesson's present beat waits for.
-	checks []lesson.Check
+	checks     []lesson.Check
+	progressed func(id string, scenario scenarios.Scenario)
 
 	audience
 	feed

@@ -34,7 +34,9 @@ func (l *Lab) keepProgress(at int, progress scenarios.Progress) error {
 		return err
 	}
 	l.scenario, l.stale = scenario, true
-	l.readChecks()
+	if l.readChecks(); l.progressed != nil {
+		l.progressed(l.id, scenario)
+	}
 	return nil
 }
 

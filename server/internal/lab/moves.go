@@ -38,7 +38,7 @@ func (l *Lab) moved(phase model.Phase) {
 // Seek goes to a moment.
 func (l *Lab) Seek(to model.Moment) {
 	// What came before a challenge would give it away.
-	if l.scenario.Concealed() && len(l.scenario.Progress) > 0 && to.Before(l.scenario.Progress[0].Began) {
+	if l.scenario.Concealed() && !l.scenario.Hidden && len(l.scenario.Progress) > 0 && to.Before(l.scenario.Progress[0].Began) {
 		to = l.scenario.Progress[0].Began
 	}
 	l.history.Seek(to)

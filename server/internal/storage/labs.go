@@ -19,6 +19,8 @@ type Access struct {
 	Pass string
 	// Embedded is set to create the lab of an embedded view, which is not kept for long.
 	Embedded bool
+	// Class is the code of the one that the lab was made in, if any.
+	Class string
 }
 
 // Position is where a lab stands.
@@ -66,8 +68,8 @@ func (s *Store) CreateLab(id string, access Access, lab Lab) error {
 		records[i] = encode(record)
 	}
 	return s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT INTO labs (id, token, owner, embedded, title, scenario, position, digest, digest_at, used)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, id, access.Token, access.Owner, access.Embedded, string(encode(lab.Scenario.Title)),
+		_, err := tx.Exec(`INSERT INTO labs (id, token, owner, class, embedded, title, scenario, position, digest, digest_at, used)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, id, access.Token, access.Owner, access.Class, access.Embedded, string(encode(lab.Scenario.Title)),
 			scenario, position, lab.Fingerprint.Digest, lab.Fingerprint.At.String(), time.Now().UnixMicro())
 		for i := 0; err == nil && i < len(records); i++ {
 			_, err = tx.Exec(insertRecord, id, lab.Records[i].ID, records[i])
@@ -136,7 +138,7 @@ func (s *Store) SaveScenario(id string, scenario scenarios.Scenario) error {
 
 // Access reads who may drive a lab.
 func (s *Store) Access(id string) (access Access, err error) {
-	err = s.readRow("SELECT token, owner, pass FROM labs WHERE id = ?", id, &access.Token, &access.Owner, &access.Pass)
+	err = s.readRow("SELECT token, owner, pass, class FROM labs WHERE id = ?", id, &access.Token, &access.Owner, &access.Pass, &access.Class)
 	return access, err
 }
 

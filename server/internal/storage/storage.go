@@ -1,4 +1,4 @@
-// Package storage keeps labs and short links in SQLite.
+// Package storage keeps labs, short links and classes in SQLite.
 package storage
 
 import (
@@ -45,7 +45,12 @@ var migrations = []string{`
 	UPDATE labs SET title = coalesce(CAST(scenario AS TEXT) -> 'title', 'null');
 	ALTER TABLE links ADD COLUMN made INTEGER NOT NULL DEFAULT 0;
 	UPDATE links SET made = unixepoch() * 1000000;
-	CREATE INDEX links_by_age ON links (made)`,
+	CREATE INDEX links_by_age ON links (made)`, `
+	ALTER TABLE labs ADD COLUMN class TEXT NOT NULL DEFAULT '';
+	CREATE TABLE classes (
+		code  TEXT PRIMARY KEY,
+		state BLOB NOT NULL
+	) STRICT`,
 }
 
 var (

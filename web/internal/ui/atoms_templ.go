@@ -165,7 +165,7 @@ func icons() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<svg hidden><symbol id=\"icon-back\" viewBox=\"0 0 16 16\"><path d=\"M13 8H3m4-4L3 8l4 4\"></path></symbol> <symbol id=\"icon-step\" viewBox=\"0 0 16 16\"><path d=\"M3 8h10M9 4l4 4-4 4\"></path></symbol> <symbol id=\"icon-play\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" d=\"M4.5 3v10l8-5z\"></path></symbol> <symbol id=\"icon-pause\" viewBox=\"0 0 16 16\"><path stroke-width=\"2.6\" d=\"M5 3.5v9m6-9v9\"></path></symbol> <symbol id=\"icon-skip\" viewBox=\"0 0 16 16\"><path d=\"M2 4l4 4-4 4m5-8l4 4-4 4m7-8v8\"></path></symbol> <symbol id=\"icon-add\" viewBox=\"0 0 16 16\"><path d=\"M8 3v10M3 8h10\"></path></symbol> <symbol id=\"icon-less\" viewBox=\"0 0 16 16\"><path d=\"M3 8h10\"></path></symbol> <symbol id=\"icon-down\" viewBox=\"0 0 16 16\"><path d=\"M4 6l4 4 4-4\"></path></symbol> <symbol id=\"icon-pen\" viewBox=\"0 0 16 16\"><path d=\"M3 13l.7-3.2 7-7 2.5 2.5-7 7z\"></path></symbol> <symbol id=\"icon-dice\" viewBox=\"0 0 16 16\"><rect x=\"2\" y=\"2\" width=\"12\" height=\"12\" rx=\"3\" stroke-width=\"1.4\"></rect><path stroke-width=\"2\" d=\"M5.3 5.3h0M8 8h0m2.7 2.7h0\"></path></symbol> <symbol id=\"icon-close\" viewBox=\"0 0 16 16\"><path d=\"M4 4l8 8m0-8l-8 8\"></path></symbol> <symbol id=\"icon-disk\" viewBox=\"0 0 16 16\"><path d=\"M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4\"></path></symbol> <symbol id=\"icon-again\" viewBox=\"0 0 16 16\"><path d=\"M13 8a5 5 0 1 1-1.6-3.7M12 1.5v3.2H8.8\"></path></symbol> <symbol id=\"icon-send\" viewBox=\"0 0 16 16\"><path d=\"M5 13V3M2 6l3-3 3 3m3-3v10m-3-3l3 3 3-3\"></path></symbol> <symbol id=\"icon-stop\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" d=\"M4.5 4.5h7v7h-7z\"></path></symbol> <symbol id=\"icon-branch\" viewBox=\"0 0 16 16\"><path d=\"M1.5 12h13M4 12c4 0 2-8 6-8h4.5\"></path></symbol> <symbol id=\"icon-lanes\" viewBox=\"0 0 16 16\"><path d=\"M2 4h7M5 8h9M3.5 12h7\"></path></symbol> <symbol id=\"icon-save\" viewBox=\"0 0 16 16\"><path d=\"M8 2.5v8M4.5 7L8 10.5 11.5 7M3 13.5h10\"></path></symbol> <symbol id=\"icon-breakpoint\" viewBox=\"0 0 16 16\"><circle cx=\"8\" cy=\"8\" r=\"4.6\"></circle></symbol> <symbol id=\"icon-fault\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" stroke-width=\"1\" d=\"M9.5 1.5l-6 7.5h4l-1 5.5 6-7.5h-4z\"></path></symbol></svg>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<svg hidden><symbol id=\"icon-back\" viewBox=\"0 0 16 16\"><path d=\"M13 8H3m4-4L3 8l4 4\"></path></symbol> <symbol id=\"icon-step\" viewBox=\"0 0 16 16\"><path d=\"M3 8h10M9 4l4 4-4 4\"></path></symbol> <symbol id=\"icon-play\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" d=\"M4.5 3v10l8-5z\"></path></symbol> <symbol id=\"icon-pause\" viewBox=\"0 0 16 16\"><path stroke-width=\"2.6\" d=\"M5 3.5v9m6-9v9\"></path></symbol> <symbol id=\"icon-skip\" viewBox=\"0 0 16 16\"><path d=\"M2 4l4 4-4 4m5-8l4 4-4 4m7-8v8\"></path></symbol> <symbol id=\"icon-add\" viewBox=\"0 0 16 16\"><path d=\"M8 3v10M3 8h10\"></path></symbol> <symbol id=\"icon-less\" viewBox=\"0 0 16 16\"><path d=\"M3 8h10\"></path></symbol> <symbol id=\"icon-down\" viewBox=\"0 0 16 16\"><path d=\"M4 6l4 4 4-4\"></path></symbol> <symbol id=\"icon-pen\" viewBox=\"0 0 16 16\"><path d=\"M3 13l.7-3.2 7-7 2.5 2.5-7 7z\"></path></symbol> <symbol id=\"icon-dice\" viewBox=\"0 0 16 16\"><rect x=\"2\" y=\"2\" width=\"12\" height=\"12\" rx=\"3\" stroke-width=\"1.4\"></rect><path stroke-width=\"2\" d=\"M5.3 5.3h0M8 8h0m2.7 2.7h0\"></path></symbol> <symbol id=\"icon-close\" viewBox=\"0 0 16 16\"><path d=\"M4 4l8 8m0-8l-8 8\"></path></symbol> <symbol id=\"icon-disk\" viewBox=\"0 0 16 16\"><path d=\"M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4\"></path></symbol> <symbol id=\"icon-again\" viewBox=\"0 0 16 16\"><path d=\"M13 8a5 5 0 1 1-1.6-3.7M12 1.5v3.2H8.8\"></path></symbol> <symbol id=\"icon-send\" viewBox=\"0 0 16 16\"><path d=\"M5 13V3M2 6l3-3 3 3m3-3v10m-3-3l3 3 3-3\"></path></symbol> <symbol id=\"icon-stop\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" d=\"M4.5 4.5h7v7h-7z\"></path></symbol> <symbol id=\"icon-branch\" viewBox=\"0 0 16 16\"><path d=\"M1.5 12h13M4 12c4 0 2-8 6-8h4.5\"></path></symbol> <symbol id=\"icon-lanes\" viewBox=\"0 0 16 16\"><path d=\"M2 4h7M5 8h9M3.5 12h7\"></path></symbol> <symbol id=\"icon-save\" viewBox=\"0 0 16 16\"><path d=\"M8 2.5v8M4.5 7L8 10.5 11.5 7M3 13.5h10\"></path></symbol> <symbol id=\"icon-breakpoint\" viewBox=\"0 0 16 16\"><circle cx=\"8\" cy=\"8\" r=\"4.6\"></circle></symbol> <symbol id=\"icon-hand\" viewBox=\"0 0 16 16\"><path d=\"M5.5 8V3.5M8 7.5V2m2.5 5.5V3M13 5.5V10a4.5 4.5 0 0 1-8.3 2.4L2.5 9\"></path></symbol> <symbol id=\"icon-fault\" viewBox=\"0 0 16 16\"><path fill=\"currentColor\" stroke-width=\"1\" d=\"M9.5 1.5l-6 7.5h4l-1 5.5 6-7.5h-4z\"></path></symbol></svg>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -197,7 +197,7 @@ func badge(b view.Badge) templ.Component {
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(b.Tone).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 55, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 56, Col: 39}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -210,7 +210,7 @@ func badge(b view.Badge) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(b.Tip).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 55, Col: 58}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 56, Col: 58}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -223,7 +223,7 @@ func badge(b view.Badge) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(b.Text)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 55, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 56, Col: 69}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -262,7 +262,7 @@ func timer(t *view.Timer) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(int64(t.From)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 60, Col: 49}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 61, Col: 49}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 			if templ_7745c5c3_Err != nil {
@@ -275,7 +275,7 @@ func timer(t *view.Timer) templ.Component {
 			var templ_7745c5c3_Var15 string
 			templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(int64(t.Due)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 60, Col: 75}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 61, Col: 75}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
 			if templ_7745c5c3_Err != nil {
@@ -288,7 +288,7 @@ func timer(t *view.Timer) templ.Component {
 			var templ_7745c5c3_Var16 string
 			templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(t.Tip).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 60, Col: 94}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 61, Col: 94}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 			if templ_7745c5c3_Err != nil {
@@ -301,7 +301,7 @@ func timer(t *view.Timer) templ.Component {
 			var templ_7745c5c3_Var17 string
 			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(t.Label)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 61, Col: 38}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 62, Col: 38}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 			if templ_7745c5c3_Err != nil {
@@ -344,7 +344,7 @@ func chip(a view.Actor) templ.Component {
 			var templ_7745c5c3_Var19 string
 			templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(a.ID).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 68, Col: 11}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 69, Col: 11}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 			if templ_7745c5c3_Err != nil {
@@ -375,7 +375,7 @@ func chip(a view.Actor) templ.Component {
 			var templ_7745c5c3_Var22 string
 			templ_7745c5c3_Var22, templ_7745c5c3_Err = templruntime.NewAttributeExpression(a.Target).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 70, Col: 24}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 71, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var22)
 			if templ_7745c5c3_Err != nil {
@@ -388,7 +388,7 @@ func chip(a view.Actor) templ.Component {
 			var templ_7745c5c3_Var23 string
 			templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(a.Tip).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 71, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 72, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var23)
 			if templ_7745c5c3_Err != nil {
@@ -401,7 +401,7 @@ func chip(a view.Actor) templ.Component {
 			var templ_7745c5c3_Var24 string
 			templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(a.State).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 72, Col: 22}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 73, Col: 22}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var24)
 			if templ_7745c5c3_Err != nil {
@@ -428,7 +428,7 @@ func chip(a view.Actor) templ.Component {
 		var templ_7745c5c3_Var25 string
 		templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(a.Label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 73, Col: 11}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 74, Col: 11}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var25))
 		if templ_7745c5c3_Err != nil {
@@ -507,7 +507,7 @@ func stages(all []view.Stage) templ.Component {
 			var templ_7745c5c3_Var29 string
 			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(stage.Label)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 79, Col: 87}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 80, Col: 87}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 			if templ_7745c5c3_Err != nil {
@@ -550,7 +550,7 @@ func closeButton() templ.Component {
 		var templ_7745c5c3_Var31 string
 		templ_7745c5c3_Var31, templ_7745c5c3_Err = templruntime.NewAttributeExpression(say(ctx, "page.close")).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 85, Col: 75}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 86, Col: 75}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var31)
 		if templ_7745c5c3_Err != nil {
@@ -597,7 +597,7 @@ func Slot(id string) templ.Component {
 		var templ_7745c5c3_Var33 string
 		templ_7745c5c3_Var33, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 92, Col: 13}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/ui/atoms.templ`, Line: 93, Col: 13}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var33)
 		if templ_7745c5c3_Err != nil {

@@ -10,7 +10,7 @@ import (
 
 // conceal forgets the faults, the machines' own truth and the reasons.
 func (s *Scene) conceal() {
-	own := s.step != nil && s.step.Command != nil && s.Scenario.Progress != nil && s.Scenario.Progress[0].Began.Before(s.step.At)
+	own := s.step != nil && s.step.Command != nil && s.step.Command.Fault == "" && (len(s.Scenario.Progress) == 0 || s.Scenario.Progress[0].Began.Before(s.step.At))
 	if !own {
 		s.step = nil
 		clear(s.attention)
@@ -64,5 +64,5 @@ func concealDetails(d Details) Details {
 
 // Conceals reports whether a panel of that name would give the challenge away.
 func (s *Scene) Conceals(panel string) bool {
-	return s.concealed && !slices.Contains([]string{"events", "selector", "selects", "charts", "breakpoints", "branches"}, panel)
+	return s.concealed && !slices.Contains([]string{"events", "selector", "selects", "charts", "breakpoints"}, panel)
 }

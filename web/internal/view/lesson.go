@@ -173,6 +173,8 @@ func (s *Scene) offerHelp(l *Lesson, beat scenarios.Beat, progress scenarios.Pro
 		l.Helps = append(l.Helps, Toggle{Label: s.words.Say("lesson." + key), Tip: s.words.Say("lesson." + key + ".tip"), Send: send})
 	}
 	l.Main = &Toggle{Label: s.words.Say("lesson.run"), Tip: s.words.Say("lesson.run.tip"), Send: `{"do":"run"}`}
+	// Until the learner has acted, it is their move that stands out.
+	l.Main.On = len(beat.Actions)+len(beat.Solution) > 0 && s.commandsSince(progress.Began) <= len(beat.Do)
 	if s.Playing {
 		l.Main = &Toggle{Label: s.words.Say("control.pause"), Send: `{"do":"pause"}`, On: true}
 	}
@@ -188,6 +190,16 @@ func (s *Scene) offerHelp(l *Lesson, beat scenarios.Beat, progress scenarios.Pro
 	if begun := len(s.Scenario.Progress); s.Scenario.Progress[begun-1].Began != s.cluster.Now() {
 		help("again", beatMessage(begun))
 	}
+}
+
+func (s *Scene) commandsSince(began model.Moment) (count int) {
+	done, _ := s.History.Entries()
+	for _, entry := range done {
+		if !entry.At.Before(began) {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *Scene) concludeBeat(l *Lesson, beat scenarios.Beat, progress scenarios.Progress) {

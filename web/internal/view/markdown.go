@@ -82,6 +82,9 @@ func (s *Scene) proseOf(parent ast.Node, source []byte, depth int) (parts []Pros
 
 // proseLink is only its words if it leads nowhere that a lesson may.
 func (s *Scene) proseLink(destination string, words []Prose) []Prose {
+	if s.cluster == nil {
+		return words
+	}
 	if slices.Contains(tabLinks, destination) {
 		return []Prose{{"tab", destination[1:], words}}
 	} else if strings.HasPrefix(destination, "https://") {

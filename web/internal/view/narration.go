@@ -52,7 +52,7 @@ func (s *Scene) invitation() Narration {
 	switch upcoming := s.upcomingDeployment(); {
 	case s.concealed:
 		narration.Who, narration.Tone, narration.Sentence = s.words.Say("lesson.detective"), Waiting, s.words.Rich("lesson.detect")
-	case s.Scenario.Lesson != nil && s.Opening:
+	case len(s.Scenario.Progress) == 1 && s.Opening:
 		narration.Sentence = s.words.Rich("lesson.begin")
 	case s.AtRest && s.Scenario.Follow != model.Breakpoint{}:
 		narration.Who, narration.Sentence = s.words.Say("say.resting"), s.words.Rich("follow.rest", "name", s.followed())
@@ -117,7 +117,7 @@ func (s *Scene) Motion() Motion {
 		return Motion{}
 	}
 	motion := Motion{Key: s.step.At.String() + string(s.Phase), From: actorID(s.step.Actor), Wrote: len(s.writes()) > 0}
-	if s.step.Command != nil && s.step.At == s.cluster.Now() {
+	if s.step.Command != nil && s.step.Command.Exec == nil && s.step.At == s.cluster.Now() {
 		motion.Kubectl = kubectlFor(*s.step.Command)
 	}
 	for _, woken := range s.step.Woke {

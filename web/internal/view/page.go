@@ -40,7 +40,9 @@ type Config struct {
 	// Lab is empty on the page that opens one.
 	Lab string `json:"lab"`
 	// Embed is the path of the link that an embedded view opens, in a lab that its script makes.
-	Embed      string            `json:"embed,omitempty"`
+	Embed string `json:"embed,omitempty"`
+	// Class is set on the page of one.
+	Class      *Seat             `json:"class,omitempty"`
 	Language   string            `json:"language"`
 	Words      map[string]string `json:"words"`
 	Files      map[string]string `json:"files,omitempty"`
@@ -73,6 +75,14 @@ func NewPage(language, lab string, scenario scenarios.Scenario, local ...scenari
 		page.Topics = append(page.Topics, listed)
 	}
 	return page
+}
+
+// Role is the viewer's in a class, or "".
+func (p Page) Role() string {
+	if p.Config.Class == nil {
+		return ""
+	}
+	return p.Config.Class.Role
 }
 
 // Asset is the address of a file of the page.

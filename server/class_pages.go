@@ -1,0 +1,291 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/csv"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/class"
+	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/web"
+)
+
+func (s *server) classRoutes(router chi.Router) {
+	router.Get("/join", handle(s.joinPage))
+	router.Get("/c/{code}", handle(s.classPage))
+	router.Get("/c/{code}/live", s.seated(s.classLive))
+	router.Get("/c/{code}/notes", s.seated(forTeacher(s.classNotes)))
+	router.Get("/c/{code}/results.csv", s.seated(forTeacher(s.classResults)))
+	router.Post("/c/{code}/join", s.seated(joinClass))
+	router.Post("/c/{code}/teach", s.seated(s.restoreControl))
+	router.Post("/c/{code}/key", s.seated(forTeacher(s.newKey)))
+}
+
+// startClass makes a class whose stage is a copy of a lab, since that lab's own address may have been on the projector.
+func (s *server) startClass(w http.ResponseWriter, r *http.Request, id string) error {
+	frozen, err := s.export(r, id, (*lab.Lab).Freeze)
+	if err != nil {
+		return err
+	} else if browserOf(r) == "" {
+		return refuse(http.StatusBadRequest, "", "a class is started from a browser")
+	}
+	c := &class.Class{Code: class.NewCode(), Teachers: []string{browserOf(r)}}
+	if c.Stage, err = s.createInClass(c.Code, teacherOf(c.Code), frozen); err != nil {
+		return err
+	}
+	if err := s.school.Found(c); err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusCreated, map[string]string{"code": c.Code})
+	return nil
+}
+
+// newKey makes the teacher's private link. Only its hash is kept, so an earlier one stops working.
+func (s *server) newKey(w http.ResponseWriter, r *http.Request, t seat) error {
+	key := rand.Text()
+	err := t.room.Change(func(c *class.Class) error { c.Key = hashOf(key); return nil })
+	if err == nil {
+		writeJSON(w, http.StatusOK, map[string]string{"link": s.addressFor(r) + "/c/" + t.room.Class().Code + "#" + key})
+	}
+	return err
+}
+
+func (s *server) restoreControl(w http.ResponseWriter, r *http.Request, t seat) error {
+	var body struct{ Key string }
+	if err := readJSON(r.Body, &body); err != nil {
+		return err
+	}
+	err := t.room.Change(func(c *class.Class) error {
+		if hashOf(body.Key) != c.Key || t.browser == "" {
+			s.guesses.of(r).Allow()
+			return &class.Refusal{Code: "class-key", Message: "this is not the class's latest private link"}
+		}
+		if !c.Teaches(t.browser) {
+			c.Teachers = append(c.Teachers, t.browser)
+		}
+		return nil
+	})
+	if err == nil {
+		writeJSON(w, http.StatusOK, struct{}{})
+	}
+	return err
+}
+
+func joinClass(w http.ResponseWriter, r *http.Request, t seat) error {
+	var body struct{ Name string }
+	if err := readJSON(r.Body, &body); err != nil {
+		return err
+	}
+	err := t.room.Change(func(c *class.Class) error { return c.Join(t.browser, body.Name) })
+	if err == nil {
+		writeJSON(w, http.StatusOK, map[string]string{"code": t.room.Class().Code})
+	}
+	return err
+}
+
+func (s *server) joinPage(w http.ResponseWriter, r *http.Request) error {
+	recognize(w, r)
+	rememberLanguage(w, r)
+	setHTML(w)
+	return web.WriteJoin(w, languageOf(r), chi.URLParam(r, "code"))
+}
+
+// place is what a page of a class shows: a role, and a lab by the ID that the page knows it by.
+func (t seat) place(c *class.Class, r *http.Request) (role, id string) {
+	query := r.URL.Query()
+	switch member := t.member(c); {
+	case t.teaches && query.Has("projector") && c.Projected != "":
+		return web.Projecting, c.Projected
+	case t.teaches && query.Has("projector"):
+		return web.Projector, c.Stage
+	case t.teaches:
+		if owner, _ := c.WorkIn(query.Get("look")); owner != nil {
+			return web.Looking, query.Get("look")
+		}
+		return web.Teacher, c.Stage
+	case member == nil:
+		return "", ""
+	case member.Lab != "":
+		return web.Working, member.Lab
+	}
+	return web.Following, followedPrefix + c.Code
+}
+
+// classPage has one address for everyone, which may be on the projector. It shows the form to join to whoever is not in the class.
+func (s *server) classPage(w http.ResponseWriter, r *http.Request) error {
+	t, err := s.seatIn(r, chi.URLParam(r, "code"))
+	if err != nil || !t.belongs(t.room.Class()) {
+		return s.joinPage(w, r)
+	}
+	c := t.room.Class()
+	role, id := t.place(c, r)
+	shown := id
+	if role == web.Following {
+		shown = c.Stage
+	}
+	scenario, err := ask(s, r, shown, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Scenario(), nil })
+	if err != nil && role == web.Working {
+		// The learner has deleted that lab.
+		if err := (learning{s, t, r.Context()}).act(classAction{Do: "follow"}); err != nil {
+			return err
+		}
+		return s.classPage(w, r)
+	} else if err != nil {
+		return err
+	}
+	recognize(w, r)
+	rememberLanguage(w, r)
+	setHTML(w)
+	return web.WriteClassPage(w, languageOf(r), id, scenario, web.Seat{Code: c.Code, Role: role, View: viewKey(c, role, id)}, s.local...)
+}
+
+// viewKey changes when a page has to be loaded anew.
+func viewKey(c *class.Class, role, id string) string {
+	if role == web.Following {
+		id = hashOf(c.Stage)[:8]
+	}
+	return role + "/" + id
+}
+
+// classNews is what a page of a class is sent, whenever any of it changes.
+type classNews struct {
+	View     string `json:"view"`
+	HTML     string `json:"html"`
+	Pointing string `json:"pointing"`
+}
+
+func (s *server) classLive(w http.ResponseWriter, r *http.Request, t seat) error {
+	socket := accept(w, r, 16<<10)
+	if socket == nil {
+		return nil
+	}
+	defer func() { _ = socket.CloseNow() }()
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	connect := func(change int) {
+		t.room.Touch(func(c *class.Class) {
+			if member := t.member(c); member != nil {
+				member.Sockets += change
+			}
+		})
+	}
+	connect(1)
+	defer connect(-1)
+	s.handling.Go(func() {
+		defer cancel()
+		s.takeClassActions(ctx, socket, t)
+	})
+	s.sendClassNews(ctx, socket, r, t)
+	return nil
+}
+
+func (s *server) takeClassActions(ctx context.Context, socket *websocket.Conn, t seat) {
+	for {
+		_, data, err := socket.Read(ctx)
+		if err != nil {
+			return
+		}
+		var action classAction
+		if err = readJSON(bytes.NewReader(data), &action); err == nil && t.teaches {
+			err = teaching{s, context.WithoutCancel(ctx), t.room}.act(action)
+		} else if err == nil {
+			err = learning{s, t, ctx}.act(action)
+		}
+		if err != nil {
+			sendRefusal(ctx, socket, err)
+		}
+	}
+}
+
+func (s *server) sendClassNews(ctx context.Context, socket *websocket.Conn, r *http.Request, t seat) {
+	// A hall's votes come as one change. The teacher's news are renewed besides, for idle times and the stage's open question.
+	const together, renewal = 120 * time.Millisecond, time.Second
+	var sent classNews
+	for {
+		if err := (learning{s, t, ctx}).catchUp(); err != nil {
+			sendRefusal(ctx, socket, err)
+		}
+		c, changed := t.room.Watch()
+		role, id := t.place(c, r)
+		news := classNews{View: viewKey(c, role, id)}
+		if role != "" {
+			news.HTML = web.RenderClass(languageOf(r), s.classAsSeen(r, t, c))
+		}
+		if role == web.Following || role == web.Projector {
+			news.Pointing = c.Pointing
+		}
+		if encoded, _ := json.Marshal(news); news != sent && send(ctx, socket, encoded) != nil || role == "" { // plain data
+			return
+		}
+		var renewed <-chan time.Time
+		if sent = news; t.teaches {
+			renewed = time.After(renewal)
+		}
+		select {
+		case <-changed:
+			time.Sleep(together)
+		case <-renewed:
+		case <-ctx.Done():
+			return
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+func (s *server) classNotes(w http.ResponseWriter, r *http.Request, t seat) error {
+	var items []web.NotedItem
+	for _, item := range t.room.Class().Plan {
+		scenario, _ := s.scenarioOfItem(item) // a break has none
+		if item.Title != nil {
+			scenario.Title = item.Title
+		}
+		items = append(items, web.NotedItem{Minutes: item.Minutes, Scenario: scenario})
+	}
+	setHTML(w)
+	return web.WriteNotes(w, languageOf(r), items)
+}
+
+// cellText keeps a spreadsheet from taking a text for a formula, a number or a date.
+func cellText(text string) string {
+	if text != "" && strings.ContainsRune("=+-@\t\r0123456789.＝＋－＠", []rune(text)[0]) {
+		return "'" + text
+	}
+	return text
+}
+
+func (s *server) classResults(w http.ResponseWriter, r *http.Request, t seat) error {
+	c := t.room.Class()
+	rows := [][]string{{"nickname", "work", "outcome", "part", "parts", "hints"}}
+	for _, member := range c.Members {
+		if member.Removed {
+			continue
+		} else if len(member.Works) == 0 {
+			rows = append(rows, []string{cellText(member.Name), "", "", "", "", ""})
+		}
+		for _, work := range member.Works {
+			rows = append(rows, []string{
+				cellText(member.Name), cellText(work.Title.In(languageOf(r))), cmp.Or(work.Outcome, "begun"),
+				strconv.Itoa(work.Beat), strconv.Itoa(work.Beats), strconv.Itoa(work.Hints),
+			})
+		}
+	}
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	w.Header().Set("Content-Disposition", `attachment; filename="class-`+c.Code+`.csv"`)
+	w.Header().Set("Cache-Control", "no-store")
+	// Without the mark, some spreadsheets misread Chinese.
+	_, _ = w.Write([]byte("\ufeff"))
+	_ = csv.NewWriter(w).WriteAll(rows) // a client that has gone cannot be told
+	return nil
+}

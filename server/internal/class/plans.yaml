@@ -1,0 +1,47 @@
+- title: {en: Kubernetes in 90 minutes, zh: 90 分钟认识 Kubernetes}
+  items:
+  - {minutes: 4, title: {en: Joining, zh: 加入课堂}}
+  - {minutes: 6, scenario: apply-and-relay}
+  - {minutes: 7, scenario: replaced-or-restarted}
+  - {minutes: 7, scenario: one-address}
+  - {minutes: 9, scenario: requests-and-limits}
+  - {minutes: 10, scenario: alive-or-ready}
+  - {minutes: 4, title: {en: Break, zh: 休息}}
+  - {minutes: 10, scenario: stalled-and-undone}
+  - {minutes: 9, scenario: the-last-requests}
+  - {minutes: 8, scenario: losing-a-zone}
+  - {minutes: 6, scenario: drain-with-a-budget}
+  - {minutes: 7, scenario: running-not-serving}
+  - {minutes: 3, title: {en: Exit question and homework, zh: 结课提问和作业}}
+  - {minutes: 0, scenario: until-it-is-done}
+  - {minutes: 0, scenario: who-sets-replicas}
+- title: {en: "From Pending to Ready, and back", zh: 一个 Pod 的起与落}
+  items:
+  - {minutes: 4, title: {en: Joining, zh: 加入课堂}}
+  - {minutes: 8, scenario: placed-running-ready}
+  - {minutes: 7, scenario: three-refusals}
+  - {minutes: 9, scenario: who-goes-first}
+  - {minutes: 6, scenario: three-quiet-nodes}
+  - {minutes: 8, scenario: before-the-start}
+  - {minutes: 5, title: {en: Break, zh: 休息}}
+  - {minutes: 8, scenario: init-comes-first}
+  - {minutes: 9, scenario: slow-start}
+  - {minutes: 8, scenario: the-last-thirty-seconds}
+  - {minutes: 10, scenario: whom-to-ask}
+  - {minutes: 8, scenario: up-and-down}
+  - {minutes: 0, scenario: capstone}
+- title: {en: Running it in production, zh: 在生产环境里运行}
+  items:
+  - {minutes: 4, title: {en: Joining, zh: 加入课堂}}
+  - {minutes: 8, scenario: old-and-new}
+  - {minutes: 8, scenario: rollout-floor}
+  - {minutes: 8, scenario: the-wrong-question}
+  - {minutes: 8, scenario: still-v1}
+  - {minutes: 10, scenario: names-and-disks}
+  - {minutes: 5, title: {en: Break, zh: 休息}}
+  - {minutes: 8, scenario: late-runs}
+  - {minutes: 8, scenario: who-sets-replicas}
+  - {minutes: 9, scenario: drain-with-a-budget}
+  - {minutes: 8, scenario: maintenance-window}
+  - {minutes: 6, scenario: shop-loses-a-zone}
+  - {minutes: 0, scenario: after-the-audit}
