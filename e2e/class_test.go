@@ -99,11 +99,11 @@ func TestClassFollowsPredictsAndSurvivesARestart(t *testing.T) {
 	teacher.sees("#poll-count", "3 of 3")
 	c.phone.photograph("class-phone")
 
+	news := teacher.attribute("body", "data-news")
 	c.server.restart(os.Kill)
-	for _, l := range append(c.learners(), teacher) {
-		_, err := l.page.Reload()
-		l.must(err)
-	}
+	teacher.must(teacher.page.Locator(`body:not([data-news="` + news + `"])`).WaitFor())
+	_, err := c.ada.page.Reload()
+	c.ada.must(err)
 	c.ada.counts("#poll .chosen", 1)
 	teacher.does("reveal")
 	projector.sees("#poll", `(?s)1.*2.*0`)

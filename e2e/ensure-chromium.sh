@@ -14,9 +14,10 @@ done <"$(dirname "$0")/browsers.txt"
 as_root=
 [ "$(id -u)" = 0 ] || as_root="sudo -n"
 if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
+  # The headless shell draws no window of its own, which makes the tests much faster.
   echo "Installing Chromium for the browser tests."
   $as_root apt-get update -qq &&
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium fonts-inter fonts-noto-cjk >/dev/null &&
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium-headless-shell fonts-inter fonts-noto-cjk >/dev/null &&
     exit 0
 fi
 echo "The browser tests need Chromium or Chrome: install one, or set KUBESTEP_CHROMIUM to its path." >&2

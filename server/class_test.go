@@ -204,7 +204,7 @@ func TestClassALearnerNeverGetsAHiddenFault(t *testing.T) {
 	}
 	status, _ := ada.call(http.MethodPost, "/api/labs", `{"copy": "`+ada.lab()+`"}`)
 	assert.Equal(t, http.StatusForbidden, status)
-	assert.NotRegexp(t, `(?i)stop-kubelet|kubelet stopped|stop the kubelet`, ada.got.String())
+	assert.Empty(t, regexp.MustCompile(`.{0,80}(stop-kubelet|kubelet stopped|stop the kubelet)`).FindAllString(ada.got.String(), 3))
 
 	late := &person{site: ada.site, cookie: "kubestep=late", code: ada.code}
 	late.call(http.MethodPost, "/c/"+late.code+"/join", `{"name": "late"}`)

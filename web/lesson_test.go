@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"html"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -83,6 +84,8 @@ func TestEveryBeatReadsWellInBothLanguagesAndKeepsItsAnswer(t *testing.T) {
 	})
 }
 
+var giveaway = regexp.MustCompile(`(?:"cure"|"fault"|class="told|id="diagnosis"|data-select="step:|class="[^"]*\b(?:off|cut|dead|stray|stopped|afflicted)\b).{0,80}`)
+
 func TestNothingOnThePageGivesAChallengeAway(t *testing.T) {
 	everyCourseScenario(t, func(state web.State) {
 		if !state.Scenario.Concealed() {
@@ -104,6 +107,6 @@ func TestNothingOnThePageGivesAChallengeAway(t *testing.T) {
 			page.WriteString(panel(t, state, name))
 		}
 		shown := html.UnescapeString(page.String())
-		assert.NotRegexp(t, `"cure"|"fault"|class="told|id="diagnosis"|data-select="step:|class="[^"]*\b(off|cut|dead|stray|stopped|afflicted)\b`, shown, state.Scenario.Name)
+		assert.Empty(t, giveaway.FindAllString(shown, 3), state.Scenario.Name)
 	})
 }

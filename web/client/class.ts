@@ -1,10 +1,11 @@
 import { call, callLab, Refusal, type RefusalBody } from "./api";
-import { config } from "./config";
+import { config, say } from "./config";
 import { all, closest, element, parse } from "./dom";
 import { goToNew } from "./door";
 import { morph } from "./morph";
 import { send } from "./socket";
-import { toastError } from "./toast";
+import { toast, toastError } from "./toast";
+import { abandon, onWake } from "./wake";
 
 interface News {
   view: string;
@@ -31,6 +32,7 @@ export function startClass(): void {
   if (location.hash === "#desk") element<HTMLDialogElement>("desk-dialog").showModal();
   history.replaceState(null, "", location.pathname + location.search);
   connect(config.class.code);
+  onWake(() => abandon(socket));
 }
 
 function connect(code: string): void {
@@ -47,6 +49,7 @@ function connect(code: string): void {
 }
 
 function show(news: News): void {
+  document.body.dataset.news = String(Number(document.body.dataset.news ?? 0) + 1);
   for (const part of [...parse(news.html).children]) morph(element(part.id), part);
   pointing = news.pointing;
   showPointing();
@@ -67,6 +70,7 @@ export function pointForClass(target: string): void {
 
 function act(action: Record<string, unknown>): void {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(action));
+  else if (action.do !== "point") toast(say("offline"));
 }
 
 function onClick(event: MouseEvent): void {

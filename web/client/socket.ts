@@ -2,6 +2,7 @@ import { callLab, openSocket, Refusal, type RefusalBody } from "./api";
 import { config, say, watching } from "./config";
 import type { Frame } from "./screen";
 import { hideToast, toast, toastError } from "./toast";
+import { abandon, onWake } from "./wake";
 
 export type Message =
   | { do: string }
@@ -16,6 +17,8 @@ const firstRetry = 200;
 const longestRetry = 3000;
 
 let socket: WebSocket | undefined;
+
+onWake(() => abandon(socket));
 
 export function send(message: Message): void {
   // A teacher who only looks into a learner's lab must not move it by a key.

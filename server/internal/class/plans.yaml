@@ -42,6 +42,6 @@
   - {minutes: 8, scenario: late-runs}
   - {minutes: 8, scenario: who-sets-replicas}
   - {minutes: 9, scenario: drain-with-a-budget}
-  - {minutes: 8, scenario: maintenance-window}
+  - {minutes: 8, scenario: due-for-repair}
   - {minutes: 6, scenario: shop-loses-a-zone}
   - {minutes: 0, scenario: after-the-audit}

@@ -50,7 +50,7 @@ func concealDetails(d Details) Details {
 	isFault := func(action Action) bool { return action.Fault }
 	d.Actions, d.MoreActions = slices.DeleteFunc(d.Actions, isFault), nil
 	d.Alerts, d.Diagnosis, d.Pending, d.Table, d.Track, d.Inside, d.ActionsNote = nil, nil, nil, nil, nil, nil, ""
-	d.Questions, d.Farewells, d.Loop, d.Switches, d.Chaos = nil, nil, nil, nil, nil
+	d.Questions, d.Farewells, d.Loop, d.Switches, d.Chaos, d.Writers, d.Arithmetic = nil, nil, nil, nil, nil, nil, nil
 	if d.Life = ""; d.Manifest != nil {
 		d.Manifest.Changed = ""
 		for _, part := range d.Manifest.Parts {

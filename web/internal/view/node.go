@@ -90,7 +90,7 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 	var cards []Node
 	for i, name := range names {
 		card := s.node(name, byName[name], area.Density)
-		card.Invite = i == len(names)-1 && s.step == nil && len(card.Pods) == 0 && len(names) <= 4
+		card.Invite = i == len(names)-1 && !s.concealed && s.step == nil && len(card.Pods) == 0 && len(names) <= 4
 		area.IDs, cards = append(area.IDs, card.ID), append(cards, card)
 	}
 	return area, cards
