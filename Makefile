@@ -1,13 +1,29 @@
 ADDR ?= 127.0.0.1:8080
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 NODE_MODULES := node_modules/.package-lock.json
+BUNDLE_INPUTS := node_modules/.codemirror-inputs.json
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: run build bundle generate test lint bench conformance
+.PHONY: run build dist bundle generate test lint bench conformance
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
 
 build: bundle
 	go build -o bin/kubestep ./cmd/kubestep
+
+# One file for each platform, the licence notices of what they contain, and checksums.
+dist: $(NODE_MODULES) bundle
+	rm -rf dist && mkdir dist
+	go run ./cmd/internal/notices $(BUNDLE_INPUTS) $(PLATFORMS) > dist/NOTICES.txt
+	@set -e; for platform in $(PLATFORMS); do \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		file=dist/kubestep-$$GOOS-$$GOARCH$$(go env GOEXE); \
+		echo $$file; \
+		go build -trimpath -gcflags=all=-dwarf=false -ldflags='-s -w -X main.version=$(VERSION)' -o $$file ./cmd/kubestep; \
+	done
+	cd dist && $(SHA256) kubestep-* NOTICES.txt > SHA256SUMS
 
 # CodeMirror is not committed. Without it the editor is a text area.
 ifeq ($(shell command -v npm),)
@@ -17,7 +33,7 @@ else
 bundle: $(NODE_MODULES)
 	npx esbuild web/client/codemirror.ts --bundle --minify --format=esm --log-level=warning \
 		--banner:js='/*! CodeMirror and Lezer, by Marijn Haverbeke and others, under the MIT licence */' \
-		--outfile=web/internal/assets/bundled/codemirror.js
+		--metafile=$(BUNDLE_INPUTS) --outfile=web/internal/assets/bundled/codemirror.js
 endif
 
 # The results are committed, so that Go alone builds the product.

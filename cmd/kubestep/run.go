@@ -36,6 +36,9 @@ func newRun() *cobra.Command {
 		Short: "Run a scenario or manifests without a server, and print what happened",
 		Long: "Run a scenario or manifests without a server, and print the narrated steps and a table of the Pods.\n" +
 			"SCENARIO is the name of a built-in one or the path of a file; without it the cluster is empty.",
+		Example: `  kubestep run bad-rollout --for 15m
+  kubestep run -f web.yaml --nodes 10
+  kubestep run -f web.yaml -o json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: options.run,
 	}

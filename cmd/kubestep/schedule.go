@@ -33,9 +33,10 @@ func newSchedule() *cobra.Command {
 		Short: "Explain where the scheduler would put each Pod that has no node, or why nowhere",
 		Long: "Take Nodes, bound Pods and the like as they are, run no controller, and explain one scheduling attempt\n" +
 			"for each Pod that has no node.",
-		Example: "  kubectl get nodes,pods,replicasets,statefulsets,services,pdb,namespaces -A -o yaml | kubestep schedule -f -",
-		Args:    cobra.NoArgs,
-		RunE:    options.run,
+		Example: `  kubestep schedule -f nodes.yaml -f pod.yaml
+  kubectl get nodes,pods,replicasets,statefulsets,services,pdb,namespaces -A -o yaml | kubestep schedule -f -`,
+		Args: cobra.NoArgs,
+		RunE: options.run,
 	}
 	command.Flags().StringArrayVarP(&options.files, "filename", "f", nil, "manifests or a dump, or - for standard input; may be repeated")
 	command.Flags().StringVarP(&options.output, "output", "o", "", "json prints an array with an entry for each Pod")

@@ -22,15 +22,18 @@ func newServe() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the playground to browsers",
-		Args:  cobra.NoArgs,
+		Example: `  kubestep serve                        # for this computer alone
+  kubestep serve --addr 0.0.0.0:8080    # for a room; prints the addresses to hand out
+  kubestep serve --scenarios lessons    # with a folder of your own lessons`,
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			local, err := loadFolder(folder)
 			if err != nil {
 				return err
 			}
-			listener, err := net.Listen("tcp", address)
+			listener, err := listen(address)
 			if err != nil {
-				return fmt.Errorf("%w; choose another address with --addr", err)
+				return err
 			}
 			lifetime := time.Duration(linkDays) * 24 * time.Hour
 			urls := urlsOf(listener.Addr().(*net.TCPAddr))

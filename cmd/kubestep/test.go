@@ -17,6 +17,9 @@ func newTest() *cobra.Command {
 		Short: "Play lessons with their solutions, and check what they expect",
 		Long: "Play lessons and challenges with their solutions, through the real kubectl, and check what they expect.\n" +
 			"SCENARIO is the name of a built-in one or the path of a file; without any, the whole course is played.",
+		Example: `  kubestep test                            # the whole course
+  kubestep test apply-and-relay
+  kubestep test week-1.yaml week-2.yaml`,
 		RunE: testScenarios,
 	}
 }

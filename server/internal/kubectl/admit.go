@@ -73,7 +73,7 @@ func (c *child) admit(command *cobra.Command, args []string) error {
 	case edits && readsInput:
 		return errors.New("what comes from standard input cannot be edited here; put it in a file first")
 	case edits:
-		return c.provideEditor()
+		return c.provideEditor(command)
 	case readsInput:
 		return c.feedStdin()
 	case command.Name() == "set-context" && len(args) > 0 && args[0] != apiHost:

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"runtime/metrics"
 	"strings"
 	"sync"
@@ -148,7 +149,8 @@ func (c *child) exit(code int) {
 }
 
 func (c *child) abort(code int) {
-	_ = os.RemoveAll(c.folder) // the parent tries too, if it is still there
+	_ = os.Chdir(filepath.Dir(c.folder)) // Windows removes no working directory
+	_ = os.RemoveAll(c.folder)           // the parent tries too, if it is still there
 	os.Exit(code)
 }
 

@@ -8,10 +8,10 @@ import (
 
 func ownProgram() (string, error) { return os.Executable() }
 
-// detached keeps a child from the server's console.
+// detached gives a child a hidden console of its own. With none at all, its editor would open a window.
 func detached() *syscall.SysProcAttr {
-	const detachedProcess = 0x8
-	return &syscall.SysProcAttr{CreationFlags: detachedProcess}
+	const createNoWindow = 0x08000000
+	return &syscall.SysProcAttr{CreationFlags: createNoWindow}
 }
 
 func processorTime() time.Duration {
