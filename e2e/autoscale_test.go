@@ -85,8 +85,7 @@ func TestChaosShowsInTheChartsAndCanBeSwitched(t *testing.T) {
 }
 
 func TestAChartKeepsItsChosenWorkloadAsTimePasses(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("lost-zone")
+	l := inScenario(t, "lost-zone")
 	l.click(`[data-tab="charts"]`)
 	const wanted = `.chart-key [data-trace="wanted"] b`
 	l.sees(wanted, "^4$")

@@ -33,7 +33,6 @@ func openClass(t *testing.T) classroom {
 }
 
 func (c classroom) join(t *testing.T, name string, options playwright.BrowserNewContextOptions) *learner {
-	options.ReducedMotion = playwright.ReducedMotionReduce
 	l := newLearner(t, options)
 	l.goTo(c.server.url + "/join")
 	l.fill(`[name="code"]`, strings.ToLower(c.code))

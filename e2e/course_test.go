@@ -24,8 +24,7 @@ func TestTheCourseIsOneClickAwayAndRemembersProgress(t *testing.T) {
 		l.causing(func() { l.click(`#lesson [data-send*="solution"]`) })
 		l.click("#open-course")
 		l.counts(challenge+`[data-standing="given-up"]`, 1)
-		_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/course-" + locale + ".png"), FullPage: new(true)})
-		l.must(err)
+		l.photograph("course-" + locale)
 		l.leaving(func() { l.click("#go-on") })
 		l.counts("#beat-1", 1)
 	}

@@ -84,7 +84,7 @@ func TestAHandBuiltSituationBecomesALessonInAnotherBrowser(t *testing.T) {
 		link, err := l.page.Locator("#link-short").InputValue()
 		l.must(err)
 
-		pupil := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ReducedMotion: playwright.ReducedMotionReduce})
+		pupil := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale})
 		pupil.open(link)
 		pupil.sees("#beat-1", "Three shop Pods")
 		pupil.sees("#clock", "00:30")

@@ -24,8 +24,7 @@ func (p *program) limitFiles(size int64) (lift func()) {
 func TestAFullDiskRefusesCommandsAndLosesNothing(t *testing.T) {
 	server := start(t)
 	l := newLearner(t, playwright.BrowserNewContextOptions{Locale: new("zh-CN")})
-	l.open(server.url)
-	l.pick("node-dies")
+	l.begin(server, "node-dies")
 	l.post("commands", `{"fault": "power-off", "target": "node/node-3"}`)
 	s := newScribe(t, server)
 

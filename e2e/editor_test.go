@@ -111,8 +111,7 @@ func TestAPasteIsRepairedAndItsNamespaceCreated(t *testing.T) {
 }
 
 func TestFilesAreDroppedRenamedAndDeleted(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("empty")
+	l := inScenario(t, "empty")
 	powerShell := "\xff\xfe" + strings.Join(strings.Split(strings.ReplaceAll(settings, "\n", "\r\n"), ""), "\x00") + "\x00"
 	l.dropFile("我的 app (1).yaml", powerShell)
 	l.sees(openTab, `^我的-app-1\.yaml$`)

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"testing"
-
-	"github.com/mxschmitt/playwright-go"
 )
 
 const shopPod = `k apply -f - <<'EOF'
@@ -57,8 +55,7 @@ func TestAPodShowsItsInside(t *testing.T) {
 		l.sees("#sandbox .volume", "shared.*writer:/data.*greeting")
 		l.sees("#details-logs", "<b>written</b>")
 		l.sees("#details-yaml .changed", "lastTransitionTime|ready: true")
-		_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/inside-" + locale + ".png")})
-		l.must(err)
+		l.photograph("inside-" + locale)
 
 		l.click(`#actions [data-command*='"crash"']`)
 		l.sees("#sandbox .reported", words[1])

@@ -24,7 +24,18 @@ const misfits = `() => {
 	return found;
 }`
 
-// TestNothingIsClippedOrOverlaps also leaves screenshots in screenshots/, to be looked at.
+// misfitsAlongTheWay presses Step within the page, which costs a fraction of as many clicks from outside.
+const misfitsAlongTheWay = `async (steps) => {
+	const found = [];
+	document.body.style.opacity = 0; // laid out as ever, and not painted
+	for (let i = 0; i < steps; i++) {
+		await (` + stepOnce + `)();
+		found.push(...(` + misfits + `)().map((misfit) => misfit + " at: " + document.getElementById("say").textContent));
+	}
+	document.body.style.opacity = "";
+	return found;
+}`
+
 func TestNothingIsClippedOrOverlaps(t *testing.T) {
 	server := start(t)
 	for _, screen := range []struct {
@@ -39,18 +50,14 @@ func TestNothingIsClippedOrOverlaps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLearner(t, playwright.BrowserNewContextOptions{
 				Viewport: &playwright.Size{Width: screen.width, Height: screen.height},
-				Locale:   &screen.locale, ColorScheme: screen.scheme, ReducedMotion: playwright.ReducedMotionReduce,
+				Locale:   &screen.locale, ColorScheme: screen.scheme,
 			})
 			steps := func(count int, shot string) {
-				for range count {
-					l.causing(func() { l.click("#forward") })
-					found, err := l.page.Evaluate(misfits)
-					l.must(err)
-					assert.Empty(t, found, l.text("#say"))
-				}
-				l.must(l.page.Mouse().Move(0, 0))
-				_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/" + name + "-" + shot + ".png")})
+				found, err := l.page.Evaluate(misfitsAlongTheWay, count)
 				l.must(err)
+				assert.Empty(t, found, shot)
+				l.must(l.page.Mouse().Move(0, 0))
+				l.photograph(name + "-" + shot)
 			}
 			l.open(server.url)
 			steps(0, "first")

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"flag"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,9 +15,12 @@ import (
 
 const patience = 20_000 // milliseconds
 
-var expect = playwright.NewPlaywrightAssertions(patience)
+var (
+	expect      = playwright.NewPlaywrightAssertions(patience)
+	screenshots = flag.String("screenshots", "", "a folder for pictures of the page at the tests' key moments")
+)
 
-// learner is someone with a browser of their own. Any error in its console fails the test.
+// learner is someone with a browser of their own. Any error in the console of any of its tabs fails the test.
 type learner struct {
 	t    *testing.T
 	page playwright.Page
@@ -27,6 +32,10 @@ func newLearner(t *testing.T, options playwright.BrowserNewContextOptions) *lear
 	}
 	if options.Locale == nil {
 		options.Locale = new("en-US")
+	}
+	// Drawing motion without a graphics card costs more than all the rest of a test.
+	if options.ReducedMotion == nil {
+		options.ReducedMotion = playwright.ReducedMotionReduce
 	}
 	context, err := browser.NewContext(options)
 	require.NoError(t, err)
@@ -43,8 +52,8 @@ func newLearner(t *testing.T, options playwright.BrowserNewContextOptions) *lear
 			problems = append(problems, text)
 		}
 	}
-	page.OnPageError(func(err error) { note(err.Error()) })
-	page.OnConsole(func(message playwright.ConsoleMessage) {
+	context.OnWebError(func(failure playwright.WebError) { note(failure.Error().Error()) })
+	context.OnConsole(func(message playwright.ConsoleMessage) {
 		if message.Type() == "error" {
 			note(message.Text())
 		}
@@ -78,6 +87,26 @@ func (l *learner) goTo(url string) {
 func (l *learner) open(url string) {
 	l.goTo(url)
 	l.awaitCluster()
+}
+
+// begin goes straight to a new lab of a scenario, which spares loading the first one and its menu.
+func (l *learner) begin(server *program, scenario string) {
+	l.t.Helper()
+	_, err := l.page.Request().Get(server.url + "/open") // for the cookie
+	l.must(err)
+	reply, err := l.page.Request().Post(server.url+"/api/labs", playwright.APIRequestContextPostOptions{Data: map[string]string{"scenario": scenario}})
+	l.must(err)
+	var lab struct{ ID, Error string }
+	l.must(reply.JSON(&lab))
+	require.Empty(l.t, lab.Error)
+	l.open(server.url + "/labs/" + lab.ID)
+}
+
+func (l *learner) photograph(name string) {
+	if *screenshots != "" {
+		_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new(filepath.Join(*screenshots, name+".png"))})
+		l.must(err)
+	}
 }
 
 func (l *learner) awaitCluster() { l.must(l.page.Locator("body[data-frame]").WaitFor()) }
@@ -126,12 +155,24 @@ func (l *learner) press(label string) {
 	l.causing(func() { l.click(`button:text-is("` + label + `")`) })
 }
 
+// stepOnce presses Step, waits for its frame and returns the sentence.
+const stepOnce = `() => new Promise((resolve, reject) => {
+	const frames = new MutationObserver(() => {
+		frames.disconnect();
+		resolve(document.getElementById("say").textContent);
+	});
+	frames.observe(document.body, {attributeFilter: ["data-frame"]});
+	setTimeout(() => reject(new Error("Step brought no frame")), 20000);
+	document.getElementById("forward").click();
+})`
+
 // stepUntil steps to the next sentence that matches.
 func (l *learner) stepUntil(pattern string) {
 	l.t.Helper()
 	for range 150 {
-		l.causing(func() { l.click("#forward") })
-		if regexp.MustCompile(pattern).MatchString(l.text("#say")) {
+		said, err := l.page.Evaluate(stepOnce)
+		l.must(err)
+		if regexp.MustCompile(pattern).MatchString(said.(string)) {
 			return
 		}
 	}

@@ -18,7 +18,7 @@ func (l *learner) study(name string) {
 func TestALessonIsFinishedByClicking(t *testing.T) {
 	server := start(t)
 	for locale, words := range map[string][]string{"en": {"Not what you predicted", "As you predicted"}, "zh": {"和你猜的不一样", "猜对了"}} {
-		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ReducedMotion: playwright.ReducedMotionReduce})
+		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale})
 		l.open(server.url)
 		l.study("replaced-or-restarted")
 		next := func(beat string) {

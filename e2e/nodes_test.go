@@ -11,9 +11,8 @@ import (
 func inBothLanguages(t *testing.T, scenario string, story func(l *learner, photograph func(name string))) {
 	server := start(t)
 	for locale, scheme := range map[string]*playwright.ColorScheme{"en": playwright.ColorSchemeLight, "zh": playwright.ColorSchemeDark} {
-		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ColorScheme: scheme, ReducedMotion: playwright.ReducedMotionReduce})
-		l.open(server.url)
-		l.pick(scenario)
+		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ColorScheme: scheme})
+		l.begin(server, scenario)
 		story(l, func(name string) { l.photograph(name + "-" + locale) })
 	}
 }

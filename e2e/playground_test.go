@@ -62,8 +62,7 @@ func TestTheClockPlaysPausesAndSkips(t *testing.T) {
 }
 
 func TestBreakingPods(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("delete-or-crash")
+	l := inScenario(t, "delete-or-crash")
 
 	deleted := l.inspect("#node-node-1 .pod")
 	l.press("Delete it")
@@ -95,8 +94,7 @@ func TestBreakingPods(t *testing.T) {
 }
 
 func TestANodeDiesAndComesBack(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("node-dies")
+	l := inScenario(t, "node-dies")
 	l.sees(".guide", "power it off")
 	node := l.inspect("#node-node-3")
 	l.press("Power off")
@@ -119,8 +117,7 @@ func TestANodeDiesAndComesBack(t *testing.T) {
 }
 
 func TestScalingAndRollingOut(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("delete-or-crash")
+	l := inScenario(t, "delete-or-crash")
 	l.causing(func() { l.click(`[aria-label="One replica fewer"]`) })
 	l.sees("#step", "kubectl scale deployment/web --replicas=2")
 	l.settle()
@@ -171,8 +168,7 @@ spec:
 `
 
 func TestApplyingOwnYAML(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("empty")
+	l := inScenario(t, "empty")
 	l.click("#add")
 	for cause, text := range map[string]string{
 		"Line 9.*never closed":                 strings.Replace(ownYAML, "  nodeSelector", "  'nodeSelector", 1),

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mxschmitt/playwright-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -20,8 +21,9 @@ func (l *learner) post(call, body string) {
 }
 
 func inScenario(t *testing.T, name string) *learner {
-	l := visit(t, start(t).url)
-	l.pick(name)
+	server := start(t)
+	l := newLearner(t, playwright.BrowserNewContextOptions{})
+	l.begin(server, name)
 	return l
 }
 

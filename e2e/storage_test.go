@@ -9,13 +9,11 @@ import (
 func TestADiskOutlivesItsPodAndPinsTheNext(t *testing.T) {
 	server := start(t)
 	for _, locale := range []string{"en", "zh"} {
-		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ReducedMotion: playwright.ReducedMotionReduce})
-		l.open(server.url)
-		l.pick("zonal-disk")
+		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale})
+		l.begin(server, "zonal-disk")
 		l.click(".node .pod .disk")
 		l.sees("#facts", `(?s)1Gi.*zone-.*node-.*diary-`)
-		_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/storage-" + locale + ".png")})
-		l.must(err)
+		l.photograph("storage-" + locale)
 
 		replacePod := func() {
 			l.inspect(".node .pod")
@@ -31,7 +29,6 @@ func TestADiskOutlivesItsPodAndPinsTheNext(t *testing.T) {
 		l.counts(".node .pod", 0)
 		l.inspect(".pod")
 		l.sees("#details", "didn't match PersistentVolume's node affinity")
-		_, err = l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/storage-pending-" + locale + ".png")})
-		l.must(err)
+		l.photograph("storage-pending-" + locale)
 	}
 }

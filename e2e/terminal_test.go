@@ -31,9 +31,8 @@ func (l *learner) awaitPrompt() {
 }
 
 func atTerminal(t *testing.T, server *program, locale string) *learner {
-	l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale, ReducedMotion: playwright.ReducedMotionReduce})
-	l.open(server.url)
-	l.pick("empty")
+	l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale})
+	l.begin(server, "empty")
 	l.click(`[data-tab="terminal"]`)
 	return l
 }
@@ -64,8 +63,7 @@ func TestTheTerminalDrivesTheCluster(t *testing.T) {
 		found, err := l.page.Evaluate(misfits)
 		l.must(err)
 		assert.Empty(t, found, "nine Pods stay in view beside the terminal")
-		_, err = l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/terminal-" + locale + ".png")})
-		l.must(err)
+		l.photograph("terminal-" + locale)
 
 		l.awaitPrompt()
 		l.inspect(readyPods)

@@ -6,11 +6,6 @@ import (
 	"github.com/mxschmitt/playwright-go"
 )
 
-func (l *learner) photograph(name string) {
-	_, err := l.page.Screenshot(playwright.PageScreenshotOptions{Path: new("screenshots/" + name + ".png")})
-	l.must(err)
-}
-
 func TestOneClickSendsTrafficAndAFailedRequestTellsItsStory(t *testing.T) {
 	l := visit(t, start(t).url)
 	l.advance("30s")
@@ -45,8 +40,7 @@ func TestARolloutUnderLoadShowsWhoLearnsTooLate(t *testing.T) {
 	server := start(t)
 	for locale, verdict := range map[string]string{"en": "no longer listens", "zh": "不再监听"} {
 		l := newLearner(t, playwright.BrowserNewContextOptions{Locale: &locale})
-		l.open(server.url)
-		l.pick("rollout-under-load")
+		l.begin(server, "rollout-under-load")
 		l.advance("5s")
 		l.inspect(`.service[data-select="service/naive"]`)
 		l.sees(".farewell", verdict)

@@ -3,8 +3,7 @@ package e2e
 import "testing"
 
 func TestWorkloadsAreDrawnAndDriven(t *testing.T) {
-	l := visit(t, start(t).url)
-	l.pick("daemonset")
+	l := inScenario(t, "daemonset")
 	l.counts(`#controllers [data-tile="ready"]`, 2)
 	l.counts(`#controllers [data-tile="barred"]`, 1)
 	l.inspect(".workload")
