@@ -98,3 +98,15 @@ func TestAnAttachmentDeletedByHandLeavesItsNodesList(t *testing.T) {
 	s.after(model.Command{Delete: "pod/p", GracePeriodSeconds: new(int64)})
 	assert.Empty(t, s.node(node).Status.VolumesAttached)
 }
+
+func TestADiskIsAttachedBeforeItsMountCanFail(t *testing.T) {
+	s := running(t, volumeNamed("v", "1Gi", "csi: {driver: disk.x.io, volumeHandle: h1}"), claimNamed("data", classless))
+	s.fault("break-mounts", "node/node-1")
+	s.after(applying(mounting("p", "data", "nodeName: node-1, automountServiceAccountToken: false,")))
+	assert.Equal(t, []string{"SuccessfulAttachVolume", "FailedMount"}, s.reasons("p"))
+	assert.Contains(t, s.progress().Obstacle.Message, "mount failed")
+
+	s.cure("break-mounts", "node/node-1")
+	s.run(3 * minute)
+	assert.True(t, isReady(s.pod("p")))
+}

@@ -131,6 +131,8 @@ func (p *podWork) retryMount(failure error) {
 	p.arm(mountDue, state.retryAt, "retry")
 }
 
+var errMountFailed = errors.New("mount failed: exit status 32")
+
 // setUp makes one volume ready for the containers, and returns where its files are.
 func (p *podWork) setUp(volume *v1.Volume) (machine.Volume, error) {
 	place, mounted := p.volumes.mounted[volume.Name]
@@ -138,8 +140,8 @@ func (p *podWork) setUp(volume *v1.Volume) (machine.Volume, error) {
 	switch {
 	case mounted && sources == nil:
 		return place, nil
-	case !mounted && p.runsInto(MountsFail):
-		return "", errors.New("mount failed: exit status 32")
+	case !mounted && api.ClaimName(p.pod, volume) == "" && p.runsInto(MountsFail):
+		return "", errMountFailed
 	case !mounted && !p.inTouch() && (sources != nil || api.ClaimName(p.pod, volume) != ""):
 		p.w.Blame(outages.At(p.w, p.host).cause)
 		return "", linkError(p.w, p.host)

@@ -28,6 +28,10 @@ func (p *podWork) mountClaim(volume *v1.Volume) (machine.Volume, error) {
 			return "", awaited{fmt.Errorf("MountVolume.NodeAffinity check failed for volume %q : %w", disk.Name, err)}
 		}
 	}
+	// Only now is there anything to mount.
+	if p.runsInto(MountsFail) {
+		return "", errMountFailed
+	}
 	place := machine.DiskVolume(api.DiskName(disk))
 	switch source := disk.Spec.PersistentVolumeSource; {
 	case source.HostPath != nil:

@@ -157,6 +157,7 @@ func TestTheAppWarmsUpDependsAndDrains(t *testing.T) {
 		assert.Equal(t, []int{200, 503}, []int{b.get(8080, "/healthz").Status, b.get(8080, "/ready").Status})
 		b.run(5 * model.Second)
 		assert.Contains(t, b.get(8080, "/ready").Body, "cannot reach localhost:6379")
+		assert.Contains(t, b.log("a"), "09:00:07 GET /ready: 503, cannot reach localhost:6379")
 		b.start("redis", machine.Launch{Name: "db"})
 		b.start("busybox", machine.Launch{Name: "client", Command: []string{"sh", "-c", "sleep 1; wget -qO- localhost:8080"}})
 		b.run(5 * model.Second)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kubestep/kubestep/engine/internal/shell"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -203,7 +204,12 @@ func statusLine(status int) string {
 	return strings.TrimSpace(strconv.Itoa(status) + " " + texts[status])
 }
 
+// logRequest notes a request in the access log, if there is one. Any server complains of a dependency that it cannot reach.
 func (c Container) logRequest(w *sim.World, from Client, log, target string, answer Answer) {
+	if answer.Lacks != "" {
+		line := fmt.Sprintf("%s GET %.200s: %d, cannot reach %s\n", w.Now().Stamp().Format(time.TimeOnly), target, answer.Status, answer.Lacks)
+		(&system{w: w, Container: c}).Emit(shell.MainJob, 1, line)
+	}
 	if log == "" {
 		return
 	}
