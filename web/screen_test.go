@@ -12,6 +12,7 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/web"
+	"github.com/kubestep/kubestep/web/internal/view"
 )
 
 func settled(t *testing.T) web.State {
@@ -81,4 +82,22 @@ func TestLanguage(t *testing.T) {
 	assert.Equal(t, "zh", web.Language("zh-TW"))
 	assert.Equal(t, "en", web.Language("en", "zh-CN"))
 	assert.Equal(t, "en", web.Language("de-DE"))
+}
+
+func TestEveryCommandBetweenTwoFramesIsEchoed(t *testing.T) {
+	state, screen := settled(t), web.NewScreen("en")
+	echoed := func() (lines []string) {
+		_, motion := screen.Update(state)
+		for _, echo := range motion.(view.Motion).Echoes {
+			lines = append(lines, echo.Line)
+		}
+		return lines
+	}
+	give(t, state, model.Command{Delete: "node/node-3"})
+	give(t, state, model.Command{Fault: "power-off", Target: "node/node-2"})
+	give(t, state, model.Command{Delete: "deployment/web"})
+	assert.Equal(t, []string{"kubectl delete node/node-3", "kubectl delete deployment/web"}, echoed())
+
+	state.History.Seek(model.EndOf(2 * model.Minute))
+	assert.Empty(t, echoed())
 }

@@ -9,7 +9,7 @@ import { refreshPanels } from "./panels";
 import { refreshWorking } from "./scheduling";
 import { scrubOn } from "./scrubber";
 import { squeezePods } from "./squeeze";
-import { echoCommand } from "./terminal";
+import { echoCommands } from "./terminal";
 import { refreshTip } from "./tips";
 import { drawTraffic } from "./traffic";
 import { type Motion, showMotion } from "./wires";
@@ -36,7 +36,7 @@ export function showFrame(frame: Frame): void {
   showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
   drawTraffic();
-  if (!watching) echoCommand(frame.motion.key, frame.motion.kubectl, !frame.full);
+  if (!watching) echoCommands(frame.motion.echoes ?? [], !frame.full);
   showLesson();
   showPointing();
   refreshPanels();

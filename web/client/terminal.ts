@@ -8,7 +8,7 @@ const mostTabs = 5;
 
 const tabs = new Map<Console, HTMLElement>();
 let current: Console;
-let echoed = "";
+let echoed: string[] = [];
 
 export function startTerminal(): void {
   element("terminal-add").addEventListener("click", () => {
@@ -38,13 +38,20 @@ export function runCommand(line: string): void {
   current.enter(line);
 }
 
-/** Shows what a click would have been in kubectl. The key tells one step from the next. */
-export function echoCommand(key: string, line: string | undefined, news: boolean): void {
-  if (line && news && key !== echoed) {
+/** What a click would have been in kubectl. The key tells one step from the next. */
+export interface Echo {
+  key: string;
+  line: string;
+}
+
+/** Shows those that the frame before did not have. */
+export function echoCommands(echoes: Echo[], news: boolean): void {
+  for (const { key, line } of echoes) {
+    if (!news || echoed.includes(key)) continue;
     [current, ...tabs.keys()].find((shell) => shell.idle)?.echoClick(line);
     remember(line);
   }
-  echoed = key;
+  echoed = echoes.map((echo) => echo.key);
 }
 
 function add(): void {

@@ -1,9 +1,10 @@
 import { all, element, prefersStillness } from "./dom";
+import type { Echo } from "./terminal";
 
 /** How a step travels: from its actor, through the API server if it wrote, to those it woke. All are element ids. */
 export interface Motion {
   key: string;
-  kubectl?: string;
+  echoes?: Echo[];
   from?: string;
   wrote?: boolean;
   to?: string[];

@@ -107,8 +107,8 @@ type Motion struct {
 	From  string   `json:"from,omitempty"`
 	Wrote bool     `json:"wrote,omitempty"`
 	To    []string `json:"to,omitempty"`
-	// Kubectl is what the terminal echoes for a click.
-	Kubectl string `json:"kubectl,omitempty"`
+	// Echoes are what the terminal shows for the commands that have just been given.
+	Echoes []Echo `json:"echoes,omitempty"`
 }
 
 // Motion names elements of the page by their ids.
@@ -117,8 +117,8 @@ func (s *Scene) Motion() Motion {
 		return Motion{}
 	}
 	motion := Motion{Key: s.step.At.String() + string(s.Phase), From: actorID(s.step.Actor), Wrote: len(s.writes()) > 0}
-	if s.step.Command != nil && s.step.Command.Exec == nil && s.step.At == s.cluster.Now() {
-		motion.Kubectl = kubectlFor(*s.step.Command)
+	if s.step.At == s.cluster.Now() {
+		motion.Echoes = s.echoes()
 	}
 	for _, woken := range s.step.Woke {
 		if motion.Wrote {
