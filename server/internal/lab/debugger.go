@@ -87,14 +87,29 @@ func (l *Lab) stopsFor(step *model.Step) bool {
 	return true
 }
 
+// take takes the next step by a moment, if there is one, and reports whether the lab has stopped.
+// It may stop with no step, where time alone finishes a beat.
+func (l *Lab) take(until model.Moment) (step *model.Step, stopped bool) {
+	for _, due := range l.dues {
+		if step == nil && l.Cluster().Now().Time < due && due <= until.Time {
+			if step = l.history.Step(model.Moment{Time: due}); step == nil && l.finishesBeat() {
+				return nil, true
+			}
+		}
+	}
+	if step == nil {
+		step = l.history.Step(until)
+	}
+	return step, step != nil && l.stopsFor(step)
+}
+
 // proceed goes forward to a moment, and reports whether nothing has stopped it on the way.
 func (l *Lab) proceed(to model.Moment) bool {
 	for len(l.matchers)+len(l.checks) > 0 {
-		step := l.history.Step(to)
-		if step == nil {
-			break
-		} else if l.stopsFor(step) {
+		if step, stopped := l.take(to); stopped {
 			return false
+		} else if step == nil {
+			break
 		}
 	}
 	l.Seek(to)

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
 // succeeds only asserts, as it runs on the lab's goroutine.
@@ -69,4 +72,27 @@ func TestStepAndBackFollowOneActor(t *testing.T) {
 			assert.Equal(t, stops[1], l.Cluster().Now())
 		}
 	})
+}
+
+func TestABeatThatWaitsForTimeEndsOnTime(t *testing.T) {
+	scenario, err := scenarios.Parse([]byte(`{version: 1, nodes: [{name: a}], start: 1m, lesson: {beats: [{say: {en: Wait}, until: [{elapsed: 7300ms}]}]}}`))
+	require.NoError(t, err)
+	for name, move := range map[string]func(*Lab){
+		"wait": func(l *Lab) { l.Wait(model.Hour) },
+		"fast": func(l *Lab) {
+			succeeds(t, l.SetSpeed(600))
+			l.Play()
+			l.playedAt = l.playedAt.Add(-time.Second)
+			l.playSlice()
+		},
+	} {
+		f := minuteOld(t)
+		f.id, err = f.hub.Create(scenario, storage.Access{})
+		require.NoError(t, err)
+		f.do(func(l *Lab) {
+			move(l)
+			assert.True(t, l.scenario.Progress[0].Done, name)
+			assert.Equal(t, model.Minute+7300*model.Millisecond, clock(l), name)
+		})
+	}
 }

@@ -34,7 +34,9 @@ type Lab struct {
 	player
 	debugger
 	// checks are what the lesson's present beat waits for.
-	checks     []lesson.Check
+	checks []lesson.Check
+	// dues are the times at which one of them comes to hold with no step.
+	dues       []model.Time
 	progressed func(id string, scenario scenarios.Scenario)
 
 	audience

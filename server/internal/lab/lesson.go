@@ -42,9 +42,10 @@ func (l *Lab) keepProgress(at int, progress scenarios.Progress) error {
 
 // readChecks readies what the present beat waits for. That is nothing while it waits for an answer, or is done.
 func (l *Lab) readChecks() {
-	l.checks = nil
+	l.checks, l.dues = nil, nil
 	if beat, progress, found := l.beat(); found && !progress.Done && (len(beat.Predict) == 0 || progress.Answer > 0) {
 		l.checks, _ = lesson.Checks(beat.Until) // the lesson has been validated
+		l.dues = lesson.Dues(beat.Until, progress.Began)
 	}
 }
 

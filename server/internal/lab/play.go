@@ -79,8 +79,8 @@ func (l *Lab) endOfSlice(elapsed time.Duration, speed float64) model.Moment {
 func (l *Lab) run(until model.Moment) (eventful bool) {
 	l.stale = true
 	for range stepsPerSlice {
-		step := l.history.Step(until)
-		if step == nil || l.stopsFor(step) {
+		step, stopped := l.take(until)
+		if step == nil || stopped {
 			break
 		}
 		eventful = eventful || step.Weight != model.Routine

@@ -2,6 +2,7 @@
 package lesson
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,6 +38,17 @@ func Unmet(checks []Check, h *engine.History, since model.Moment) string {
 		}
 	}
 	return ""
+}
+
+// Dues lists, in order, the times by which conditions have waited long enough.
+func Dues(conditions []scenarios.Condition, since model.Moment) (dues []model.Time) {
+	for _, c := range conditions {
+		if length, err := model.ParseTime(cmp.Or(c.Elapsed, c.Last)); err == nil {
+			dues = append(dues, since.Time+length)
+		}
+	}
+	slices.Sort(dues)
+	return dues
 }
 
 func checkOf(c scenarios.Condition) (Check, error) {
