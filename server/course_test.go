@@ -2,6 +2,8 @@ package server_test
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,4 +57,31 @@ func TestARehearsalFindsWhatIsWrongWithALesson(t *testing.T) {
 			assert.Contains(t, flaws[0].Message, want)
 		}
 	}))
+}
+
+func TestRushHourIsNotSolvedByScalingByHand(t *testing.T) {
+	scenario, err := scenarios.Named("rush-hour")
+	require.NoError(t, err)
+	scenario.Variants, scenario.Lesson = slices.Clone(scenario.Variants), new(*scenario.Lesson)
+	scenario.Lesson.Beats = slices.Clone(scenario.Lesson.Beats)
+	scenario.Lesson.Beats[0].Within = "90s"
+	for i := range scenario.Variants {
+		// Past its maximum, even an autoscaler that is broken rescales.
+		scenario.Variants[i].Solution = []scenarios.Move{{Run: "kubectl scale deployment shop --replicas=13"}}
+	}
+	require.NoError(t, server.Rehearse(t.Context(), []scenarios.Scenario{scenario}, func(_ int, flaws []server.Flaw) {
+		assert.Len(t, flaws, len(scenario.Variants))
+		for _, flaw := range flaws {
+			assert.Contains(t, flaw.Message, "it is not done after")
+		}
+	}))
+}
+
+// The file retells what people have misread in public threads, as far as no lesson shows it.
+func TestCommonConfusionsComeOutRight(t *testing.T) {
+	text, err := os.ReadFile("testdata/confusions.yaml")
+	require.NoError(t, err)
+	file, err := server.ReadScenario("confusions.yaml", text)
+	require.NoError(t, err)
+	require.NoError(t, server.Rehearse(t.Context(), []scenarios.Scenario{file.Scenario}, func(_ int, flaws []server.Flaw) { assert.Empty(t, flaws) }))
 }

@@ -72,8 +72,9 @@ lesson:
     - en: '`kubectl describe hpa shop` has three conditions: can it reach its target, can it measure, and is it being held back?'
       zh: '`kubectl describe hpa shop` 里有三个状况：找得到目标吗？测得到指标吗？有没有被限制住？'
     until:
-    - label: {en: The autoscaler has scaled, zh: 自动扩缩器执行了扩缩}
-      happened: {event: SuccessfulRescale}
+    - label: {en: The autoscaler has added Pods for the load, zh: 自动扩缩器因负载而扩容}
+      objects: event?
+      where: {.reason: SuccessfulRescale, .message: ~ above target}
     - label: {en: 'It measures, wants four or more, and may go back to two', zh: 它能读到指标，想要至少 4 个，下限仍是 2}
       objects: horizontalpodautoscaler?
       where: {.spec.minReplicas: <= 2, .status.desiredReplicas: '>= 4', '.status.conditions[?(@.type=="ScalingActive")].status': 'True', .spec.behavior.scaleUp.selectPolicy: '!= Disabled'}
