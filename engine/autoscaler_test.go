@@ -9,9 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	"pgregory.net/rapid"
 
-	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -24,11 +22,6 @@ func autoscalerOf(kind string, least, most int, extra string) string {
 	return fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {%s minReplicas: %d, maxReplicas: %d,
 		scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: web},
 		metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}]}}`, extra, least, most, kind)
-}
-
-func randomAutoscaler(t *rapid.T, _ *engine.Cluster) model.Command {
-	behavior := pick(t, "behavior", "", "behavior: {scaleDown: {stabilizationWindowSeconds: 0, policies: [{type: Pods, value: 1, periodSeconds: 40}]}},")
-	return applying(autoscalerOf(pick(t, "kind", "Deployment", "Deployment", "StatefulSet"), pick(t, "least", 1, 3), 5, behavior))
 }
 
 func (s *story) replicas() int32 { return *s.deployment().Spec.Replicas }

@@ -6,15 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 )
-
-func randomChaos(t *rapid.T, _ *engine.Cluster) model.Command {
-	return model.Command{Chaos: &model.ChaosSettings{Off: pick(t, "off", false, true), Every: pick(t, "every", "20s", "2m")}}
-}
 
 func underChaos(t *testing.T, settings model.ChaosSettings, length model.Time) *story {
 	s := running(t, web(4, "", readinessProbe))

@@ -6,10 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	v1 "k8s.io/api/core/v1"
-	"pgregory.net/rapid"
 
-	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -137,21 +134,5 @@ func TestBadDrainsNameTheirCause(t *testing.T) {
 	} {
 		_, err := newStory(t).Apply(command, nil)
 		assert.ErrorContains(t, err, cause)
-	}
-}
-
-func randomDrain(t *rapid.T, c *engine.Cluster) model.Command {
-	switch pick(t, "drain", "budget", "drain", "drain", "uncordon") {
-	case "budget":
-		return applying(webBudget("web", rapid.IntRange(0, 3).Draw(t, "minAvailable")))
-	case "uncordon":
-		return model.Command{Target: anyOf(t, c, "Node"), Patch: asJSON("{spec: {unschedulable: null}}")}
-	}
-	return model.Command{Drain: anyOf(t, c, "Node"), Force: rapid.Bool().Draw(t, "force"), DeleteEmptyDirData: true}
-}
-
-func uncordonAll(s *story, give func(model.Command)) {
-	for _, node := range listOf[*v1.Node](s.Cluster(), "Node") {
-		give(model.Command{Target: "node/" + node.Name, Patch: asJSON("{spec: {unschedulable: null}}")})
 	}
 }

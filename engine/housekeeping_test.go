@@ -24,12 +24,16 @@ func (s *story) budgetStatus() policyv1.PodDisruptionBudgetStatus {
 	return listOf[*policyv1.PodDisruptionBudget](s.Cluster(), "PodDisruptionBudget")[0].Status
 }
 
-func (s *story) askToEvict(pod string) error {
-	_, err := s.Apply(model.Command{Request: &model.Request{
+func evicting(pod model.Ref) model.Command {
+	return model.Command{Request: &model.Request{
 		Verb:    "create",
-		Address: model.Address{APIVersion: "v1", Resource: "pods", Subresource: "eviction", Namespace: "default", Name: pod},
-		Body:    asJSON("{apiVersion: policy/v1, kind: Eviction, metadata: {name: " + pod + "}}"),
-	}}, nil)
+		Address: model.Address{APIVersion: "v1", Resource: "pods", Subresource: "eviction", Namespace: pod.Namespace, Name: pod.Name},
+		Body:    asJSON("{apiVersion: policy/v1, kind: Eviction, metadata: {name: " + pod.Name + "}}"),
+	}}
+}
+
+func (s *story) askToEvict(pod string) error {
+	_, err := s.Apply(evicting(model.Ref{Namespace: "default", Name: pod}), nil)
 	return err
 }
 

@@ -231,3 +231,31 @@ func isReady(pod *v1.Pod) bool {
 func nodeIsReady(node *v1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(c v1.NodeCondition) bool { return c.Type == v1.NodeReady && c.Status == v1.ConditionTrue })
 }
+
+func hasEnded(pod *v1.Pod) bool {
+	return pod.Status.Phase == v1.PodSucceeded || pod.Status.Phase == v1.PodFailed
+}
+
+// snapshot is everything that can be read of a cluster.
+func snapshot(c *engine.Cluster) string {
+	state := []any{c.Now(), c.List("", ""), c.Waits(), c.ActiveFaults(), c.SchedulerQueue(), c.SchedulerSettings()}
+	state = append(state, c.Chaos(), c.Trend(model.Ref{}), c.Trend(webRef), c.Autoscaling(webScaler), c.Flows(), c.Farewells())
+	for _, pod := range listOf[*v1.Pod](c, "Pod") {
+		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
+		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])
+		state = append(state, c.Progress(pod), c.Pressure(pod.Spec.NodeName))
+	}
+	encoded, err := json.Marshal(state)
+	if err != nil {
+		panic(err)
+	}
+	return string(encoded)
+}
+
+func transcript(steps []*model.Step) []string {
+	var lines []string
+	for _, step := range steps {
+		lines = append(lines, fmt.Sprint(step.ID, step.At, step.Actor, step.Why, step.Causes, step.Woke, len(step.Changes)))
+	}
+	return lines
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/kubestep/kubestep/engine/internal/machine"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -13,3 +14,33 @@ func (c *Cluster) Tamper(write func(*sim.World)) {
 	notify(c.world, step)
 	c.world.End()
 }
+
+// ComponentNames lists the actors of the control plane.
+func ComponentNames() (names []string) {
+	for _, actor := range components {
+		names = append(names, actor.Name)
+	}
+	return names
+}
+
+// Sabotage has an actor do something more in each of its steps, in every cluster, until it is mended.
+func Sabotage(name string, misdeed func(*sim.World)) (mend func()) {
+	actor := actorNamed(name)
+	sound := actor.Act
+	actor.Act = func(w *sim.World, work sim.Work) {
+		sound(w, work)
+		misdeed(w)
+	}
+	return func() { actor.Act = sound }
+}
+
+// Deafen has an actor hear of no write, in every cluster, until it is mended.
+func Deafen(name string) (mend func()) {
+	actor := actorNamed(name)
+	sound := actor.Watch
+	actor.Watch = nil
+	return func() { actor.Watch = sound }
+}
+
+// MachineNames lists the machines, those whose Node is gone too.
+func (c *Cluster) MachineNames() []string { return machine.HostNames(c.world) }
