@@ -4,7 +4,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -231,10 +230,19 @@ func TestAnActorWithAMemoryIsFoundOut(t *testing.T) {
 
 func TestAFailureIsAShortScenarioThatOpensAtIt(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	identity := invariants[slices.IndexFunc(invariants, func(i invariant) bool { return strings.Contains(i.promise, "each identity") })]
-	long := sabotages[identity.promise].found(t, identity)
+	sabotages["one Pod runs for each identity of a StatefulSet, unless forced"].begin(t)
+	var actions []action
+	for i, command := range []model.Command{
+		applying(settings("one")), applying(statefulSetOf(1, "")), applying(serviceOfWeb(port80)), {Fault: "reboot", Target: "node/node-1"},
+		{Fault: "ignore-term", Target: "pod/web-0"}, applying(jobOf("", "Never", "true")), {Delete: "pod/web-0"}, applying(settings("two")),
+	} {
+		actions = append(actions, action{at: model.Moment{Time: model.Time(i) * 40 * second}, command: &command})
+	}
+	long := newSimulation(threeNodes).reenact(actions)
+	require.NotNil(t, long.failure)
 	short := shrink(long)
-	assert.Less(t, len(short.scenario().Commands), len(long.scenario().Commands))
+	assert.Len(t, long.scenario().Commands, 7)
+	assert.Len(t, short.scenario().Commands, 2, "the set and the delete are all that it takes")
 
 	printed := regexp.MustCompile(`commands: (.*)\n.*/open#(.*)`).FindStringSubmatch(report(short))
 	text, err := os.ReadFile(printed[1])
