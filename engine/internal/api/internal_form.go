@@ -2,11 +2,13 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
 
+	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/diff"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,6 +28,9 @@ func internalJSON(value reflect.Value) []byte {
 		}
 		return fmt.Appendf(nil, "[%s]", bytes.Join(parts, []byte(",")))
 	case kind == reflect.Struct && strings.HasPrefix(value.Type().PkgPath(), "k8s.io/api/"):
+		if spec, ok := reflect.TypeAssert[v1.PodSpec](value); ok {
+			return internalPodSpec(spec)
+		}
 		for about, child := range value.Fields() {
 			if text := internalJSON(child); !about.Anonymous {
 				parts = append(parts, fmt.Appendf(nil, "%q:%s", about.Name, text))
@@ -36,6 +41,34 @@ func internalJSON(value reflect.Value) []byte {
 		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))
 	}
 	return mustJSON(value.Interface())
+}
+
+// The server's own Pod spec has another order, and keeps the host's namespaces in its security context.
+const (
+	podSpecOrder = `Volumes InitContainers Containers EphemeralContainers RestartPolicy TerminationGracePeriodSeconds ActiveDeadlineSeconds
+		DNSPolicy NodeSelector ServiceAccountName AutomountServiceAccountToken NodeName SecurityContext ImagePullSecrets Hostname Subdomain
+		SetHostnameAsFQDN Affinity SchedulerName Tolerations HostAliases PriorityClassName Priority PreemptionPolicy DNSConfig ReadinessGates
+		RuntimeClassName Overhead EnableServiceLinks TopologySpreadConstraints OS SchedulingGates ResourceClaims Resources HostnameOverride`
+	podSecurityOrder = `HostNetwork HostPID HostIPC ShareProcessNamespace HostUsers SELinuxOptions WindowsOptions RunAsUser RunAsGroup RunAsNonRoot
+		SupplementalGroups SupplementalGroupsPolicy FSGroup FSGroupChangePolicy Sysctls SeccompProfile AppArmorProfile SELinuxChangePolicy`
+)
+
+func internalPodSpec(spec v1.PodSpec) []byte {
+	texts := map[string][]byte{}
+	for _, source := range []any{spec, *cmp.Or(spec.SecurityContext, &v1.PodSecurityContext{})} {
+		for about, child := range reflect.ValueOf(source).Fields() {
+			texts[about.Name] = internalJSON(child)
+		}
+	}
+	object := func(order string) []byte {
+		var parts [][]byte
+		for name := range strings.FieldsSeq(order) {
+			parts = append(parts, fmt.Appendf(nil, "%q:%s", name, texts[name]))
+		}
+		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))
+	}
+	texts["SecurityContext"] = object(podSecurityOrder)
+	return object(podSpecOrder)
 }
 
 // internalDiff shows what changed, or nothing for values so large that comparing them would take long.
