@@ -28,12 +28,14 @@ type Cluster struct {
 	// script and entries are the commands of the scenario and of the present branch, with how many of each are done.
 	script, entries   []model.Entry
 	scripted, entered int
+	mayStep           func() bool
 }
 
 // NewCluster returns a cluster at time 0, with its nodes Ready. As it steps, it replays the records of a branch.
 func NewCluster(setup model.Setup, branch ...model.Record) (*Cluster, error) {
 	w := sim.NewWorld(setup.Seed, model.Limits{
 		Objects:   cmp.Or(setup.Limits.Objects, hostedLimits.Objects),
+		Nodes:     setup.Limits.Nodes,
 		Events:    cmp.Or(setup.Limits.Events, hostedLimits.Events),
 		Steps:     cmp.Or(setup.Limits.Steps, hostedLimits.Steps),
 		KeptSteps: cmp.Or(setup.Limits.KeptSteps, hostedLimits.KeptSteps),
@@ -45,7 +47,7 @@ func NewCluster(setup model.Setup, branch ...model.Record) (*Cluster, error) {
 		return nil, err
 	}
 	byTime := func(a, b model.Entry) int { return a.At.Compare(b.At) }
-	c := &Cluster{world: w, script: slices.SortedStableFunc(slices.Values(setup.Script), byTime)}
+	c := &Cluster{world: w, script: slices.SortedStableFunc(slices.Values(setup.Script), byTime), mayStep: setup.MayStep}
 	for _, record := range branch {
 		c.entries = append(c.entries, record.Entry)
 	}
@@ -80,7 +82,7 @@ func (c *Cluster) Halted() error {
 // Step takes the next step, unless that would pass until. It returns nil when there is none to take;
 // the clock then stands at until's time, or where the cluster halted.
 func (c *Cluster) Step(until model.Moment) *model.Step {
-	if !c.Now().Before(until) || c.Halted() != nil {
+	if !c.Now().Before(until) || c.Halted() != nil || c.mayStep != nil && !c.mayStep() {
 		return nil
 	}
 	due, take := c.next()

@@ -3,14 +3,11 @@ package server
 import (
 	"context"
 	"errors"
-	"net"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
-	"golang.org/x/time/rate"
 
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
@@ -22,26 +19,6 @@ import (
 const followedPrefix = "class-"
 
 var errGuessing = refuse(http.StatusTooManyRequests, "class-guessing", "too many wrong codes have come from this address; wait a minute")
-
-// guesses limits the wrong codes from each address. A whole class shares one, so right codes cost nothing and typing errors little.
-type guesses struct {
-	mutex     sync.Mutex
-	byAddress map[string]*rate.Limiter
-}
-
-func (g *guesses) of(r *http.Request) *rate.Limiter {
-	const burst, mostAddresses = 100, 10_000
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if g.byAddress == nil || len(g.byAddress) >= mostAddresses {
-		g.byAddress = map[string]*rate.Limiter{}
-	}
-	if g.byAddress[address] == nil {
-		g.byAddress[address] = rate.NewLimiter(rate.Every(time.Second), burst)
-	}
-	return g.byAddress[address]
-}
 
 // seat is who someone is in a class. With ?as=learner the teacher's browser is a learner of its own.
 type seat struct {
@@ -59,12 +36,21 @@ func (t seat) member(c *class.Class) *class.Member {
 	return c.Member(t.browser)
 }
 
+// sender is the key under which someone's requests are counted. Those who have not joined share one.
+func (t seat) sender() string {
+	c := t.room.Class()
+	if !t.belongs(c) {
+		return c.Code
+	}
+	return t.browser
+}
+
 func (t seat) belongs(c *class.Class) bool { return t.teaches || t.member(c) != nil }
 
 // seatIn finds a class. Once an address has guessed too often, it finds only those that the browser is in.
 func (s *server) seatIn(r *http.Request, code string) (seat, error) {
 	room, err := s.school.Room(code)
-	t, limiter := seat{room: room, browser: browserOf(r)}, s.guesses.of(r)
+	t, limiter := seat{room: room, browser: browserOf(r)}, s.guesses.Of(s.clientOf(r))
 	if err == nil {
 		if t.teaches = room.Class().Teaches(t.browser); t.teaches && r.URL.Query().Get("as") == "learner" {
 			t.browser, t.teaches = t.browser+rehearsing, false
@@ -87,6 +73,8 @@ func (s *server) seated(next func(http.ResponseWriter, *http.Request, seat) erro
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
 		t, err := s.seatIn(r, chi.URLParam(r, "code"))
 		if err != nil {
+			return err
+		} else if err := s.countRequest(t.sender()); err != nil {
 			return err
 		}
 		return next(w, r, t)
@@ -115,13 +103,20 @@ func (s *server) orFollowed(owner http.HandlerFunc, follower func(http.ResponseW
 			return err
 		} else if !t.belongs(t.room.Class()) {
 			return class.ErrOutsider
+		} else if err := s.countRequest(t.sender()); err != nil {
+			return err
 		}
 		return follower(w, r, t)
 	})
 }
 
 func (s *server) followedPanel(w http.ResponseWriter, r *http.Request, t seat) error {
-	return s.panel(w, r, t.room.Class().Stage)
+	html, err := ask(s, r, t.room.Class().Stage, func(l *lab.Lab) ([]byte, error) { return l.SharedPanel(languageOf(r), r.URL.Query().Get("name")) })
+	if err == nil {
+		setHTML(w)
+		_, _ = w.Write(html) // a client that has gone cannot be told
+	}
+	return err
 }
 
 func followedLab(w http.ResponseWriter, _ *http.Request, _ seat) error {
@@ -144,7 +139,7 @@ func (s *server) followLive(w http.ResponseWriter, r *http.Request, t seat) erro
 			}
 		}
 	}()
-	return s.stream(w, r.WithContext(ctx), stage, func(context.Context, message) error { return class.ErrTeacher })
+	return s.stream(w, r.WithContext(ctx), stage, t.sender(), func(context.Context, message) error { return class.ErrTeacher })
 }
 
 // teachesLab reports whether a request is from the teacher of the class that a lab belongs to.

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -18,6 +17,7 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/web"
 )
 
@@ -68,7 +68,7 @@ func (s *server) restoreControl(w http.ResponseWriter, r *http.Request, t seat) 
 	}
 	err := t.room.Change(func(c *class.Class) error {
 		if hashOf(body.Key) != c.Key || t.browser == "" {
-			s.guesses.of(r).Allow()
+			s.guesses.Of(s.clientOf(r)).Allow()
 			return &class.Refusal{Code: "class-key", Message: "this is not the class's latest private link"}
 		}
 		if !c.Teaches(t.browser) {
@@ -173,6 +173,12 @@ func (s *server) classLive(w http.ResponseWriter, r *http.Request, t seat) error
 	defer func() { _ = socket.CloseNow() }()
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
+	release, err := s.viewers.Hold(t.room.Class().Code, s.limits, limit.Viewers)
+	if err != nil {
+		sendRefusal(ctx, socket, err)
+		return nil
+	}
+	defer release()
 	connect := func(change int) {
 		t.room.Touch(func(c *class.Class) {
 			if member := t.member(c); member != nil {
@@ -184,28 +190,15 @@ func (s *server) classLive(w http.ResponseWriter, r *http.Request, t seat) error
 	defer connect(-1)
 	s.handling.Go(func() {
 		defer cancel()
-		s.takeClassActions(ctx, socket, t)
+		listen(ctx, s, socket, t.sender(), func(ctx context.Context, action classAction) error {
+			if t.teaches {
+				return teaching{s, context.WithoutCancel(ctx), t.room}.act(action)
+			}
+			return learning{s, t, ctx}.act(action)
+		})
 	})
 	s.sendClassNews(ctx, socket, r, t)
 	return nil
-}
-
-func (s *server) takeClassActions(ctx context.Context, socket *websocket.Conn, t seat) {
-	for {
-		_, data, err := socket.Read(ctx)
-		if err != nil {
-			return
-		}
-		var action classAction
-		if err = readJSON(bytes.NewReader(data), &action); err == nil && t.teaches {
-			err = teaching{s, context.WithoutCancel(ctx), t.room}.act(action)
-		} else if err == nil {
-			err = learning{s, t, ctx}.act(action)
-		}
-		if err != nil {
-			sendRefusal(ctx, socket, err)
-		}
-	}
 }
 
 func (s *server) sendClassNews(ctx context.Context, socket *websocket.Conn, r *http.Request, t seat) {

@@ -11,7 +11,14 @@ const embeddedLifetime = 7 * 24 * time.Hour
 // sweep deletes what has expired, now and every hour until the server closes.
 func (s *server) sweep() {
 	for {
-		ids, err := s.store.DeleteEmbedded(time.Now().Add(-embeddedLifetime))
+		var abandonedBy time.Time
+		if s.labLifetime > 0 {
+			abandonedBy = time.Now().Add(-s.labLifetime)
+		}
+		ids, err := s.store.DeleteUnused(abandonedBy, time.Now().Add(-embeddedLifetime))
+		if err == nil && len(ids) > 0 {
+			slog.Info("deleted unused labs", "count", len(ids))
+		}
 		for _, id := range ids {
 			s.hub.Forget(id)
 		}

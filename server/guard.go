@@ -14,15 +14,15 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
 const (
 	ownerCookie    = "kubestep"
 	cookieLifetime = 400 * 24 * 60 * 60
-	largestBody    = 8 << 20
 
-	contentPolicy = "default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+	contentPolicy = "default-src 'self'; style-src-attr 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'"
 	noFraming     = "; frame-ancestors 'none'"
 )
 
@@ -32,6 +32,12 @@ func (s *server) guard(next http.Handler) http.Handler {
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
 		s.handling.Add(1)
 		defer s.handling.Done()
+		if err := s.limits.Check(limit.Connections, s.openConnections()); err != nil {
+			w.Header().Set("Connection", "close")
+			return err
+		} else if r.ContentLength > s.limits.Bytes(limit.RequestSize) {
+			return s.limits.Refuse(limit.RequestSize)
+		}
 		if !s.cameThroughProxy(r) && s.loopback && !isLoopback(r.Host) {
 			return refuse(http.StatusForbidden, "", "this server listens on loopback, and answers only to localhost or a loopback address")
 		}
@@ -41,7 +47,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 		w.Header().Set("Content-Security-Policy", contentPolicy+noFraming)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
-		r.Body = http.MaxBytesReader(w, r.Body, largestBody)
+		r.Body = http.MaxBytesReader(w, r.Body, s.limits.Bytes(limit.RequestSize))
 		next.ServeHTTP(w, r)
 		return nil
 	})
@@ -146,6 +152,8 @@ func (s *server) owned(next func(w http.ResponseWriter, r *http.Request, id stri
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
 		id := chi.URLParam(r, "lab")
 		if err := s.authorize(r, id); err != nil {
+			return err
+		} else if err := s.countRequest(id); err != nil {
 			return err
 		}
 		return next(w, r, id)

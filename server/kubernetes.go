@@ -44,6 +44,10 @@ func (s *server) kubernetes(w http.ResponseWriter, r *http.Request) {
 	if s.authorize(r, id) != nil {
 		kubeapi.Refuse(w, apierrors.NewUnauthorized("this kubeconfig is not that of a lab on this server"))
 		return
+	} else if err := s.countRequest(id); err != nil {
+		// Clients of Kubernetes wait for as long as this says, and then ask again.
+		kubeapi.Refuse(w, apierrors.NewTooManyRequests(err.Error(), 1))
+		return
 	}
 	http.StripPrefix("/kube/"+id+"/"+chi.URLParam(r, "token"), s.apiOf(id)).ServeHTTP(w, r)
 }

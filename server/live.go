@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/limit"
 )
 
 const (
@@ -49,7 +50,7 @@ func accept(w http.ResponseWriter, r *http.Request, largest int64) *websocket.Co
 // live streams a lab's frames to a page, and takes its messages.
 func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
 	stir := s.stirrer(id)
-	return s.stream(w, r, id, func(ctx context.Context, m message) error {
+	return s.stream(w, r, id, id, func(ctx context.Context, m message) error {
 		err := s.hub.Do(ctx, id, m.act)
 		if err != nil {
 			stir(err.Error())
@@ -60,7 +61,8 @@ func (s *server) live(w http.ResponseWriter, r *http.Request, id string) error {
 	})
 }
 
-func (s *server) stream(w http.ResponseWriter, r *http.Request, id string, take func(context.Context, message) error) error {
+// stream counts the page's messages under the key sender.
+func (s *server) stream(w http.ResponseWriter, r *http.Request, id, sender string, take func(context.Context, message) error) error {
 	socket := accept(w, r, largestMessage)
 	if socket == nil {
 		return nil
@@ -68,6 +70,12 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request, id string, take 
 	defer func() { _ = socket.CloseNow() }()
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
+	release, err := s.viewers.Hold(id, s.limits, limit.Viewers)
+	if err != nil {
+		sendRefusal(ctx, socket, err)
+		return nil
+	}
+	defer release()
 	viewer, err := ask(s, r, id, func(l *lab.Lab) (*lab.Viewer, error) { return l.Join(languageOf(r)), nil })
 	if err != nil {
 		sendRefusal(ctx, socket, err)
@@ -77,34 +85,50 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request, id string, take 
 	}
 	go func() {
 		defer cancel()
-		for frame := range viewer.Frames {
-			if send(ctx, socket, frame) != nil {
-				return
-			}
-		}
+		relay(ctx, socket, viewer)
 	}()
-	listen(ctx, socket, take)
-	_ = s.hub.Do(context.WithoutCancel(ctx), id, func(l *lab.Lab) error { // a lab that is gone has no viewers
-		l.Leave(viewer)
-		return nil
-	})
+	listen(ctx, s, socket, sender, take)
+	s.hub.Leave(id, viewer)
 	return nil
 }
 
-func listen(ctx context.Context, socket *websocket.Conn, take func(context.Context, message) error) {
+func relay(ctx context.Context, socket *websocket.Conn, viewer *lab.Viewer) {
 	for {
-		_, data, err := socket.Read(ctx)
-		if err != nil {
-			return
+		select {
+		case frame, open := <-viewer.Frames:
+			if !open || send(ctx, socket, frame) != nil {
+				return
+			}
+		case warning := <-viewer.Warnings:
+			sendRefusal(ctx, socket, warning)
 		}
-		var m message
-		if err = readJSON(bytes.NewReader(data), &m); err == nil {
+	}
+}
+
+// listen takes a socket's messages until it closes, and answers those that fail with a refusal.
+func listen[M any](ctx context.Context, s *server, socket *websocket.Conn, sender string, take func(context.Context, M) error) {
+	for {
+		var m M
+		open, err := s.receive(ctx, socket, sender, &m)
+		if !open {
+			return
+		} else if err == nil {
 			err = take(ctx, m)
 		}
 		if err != nil {
 			sendRefusal(ctx, socket, err)
 		}
 	}
+}
+
+func (s *server) receive(ctx context.Context, socket *websocket.Conn, sender string, into any) (open bool, refused error) {
+	_, data, err := socket.Read(ctx)
+	if err != nil {
+		return false, nil
+	} else if err := s.countRequest(sender); err != nil {
+		return true, err
+	}
+	return true, readJSON(bytes.NewReader(data), into)
 }
 
 func (m message) act(l *lab.Lab) (err error) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
-	"github.com/kubestep/kubestep/server/internal/kubectl"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/lesson"
 	"github.com/kubestep/kubestep/server/internal/storage"
@@ -62,19 +61,16 @@ func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index i
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	store, err := storage.Open(folder)
+	s, err := newServer(ctx, Options{DataDir: folder})
 	if err != nil {
 		return err
 	}
-	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done()}
 	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
 		if flaws := s.rehearseVariants(ctx, all[i]); ctx.Err() == nil {
 			report(i, flaws)
 		}
 	}
-	s.hub.Close()
-	s.kubectl.Close()
-	return errors.Join(ctx.Err(), store.Close())
+	return errors.Join(ctx.Err(), s.close())
 }
 
 func (s *server) rehearseVariants(ctx context.Context, scenario scenarios.Scenario) (flaws []Flaw) {

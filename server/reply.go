@@ -12,6 +12,7 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
@@ -22,6 +23,8 @@ type refusal struct {
 	// Code names a message that the page has in its own language.
 	Code     string               `json:"code,omitempty"`
 	Problems []*scenarios.Problem `json:"problems,omitempty"`
+	// Most is what a limit allows.
+	Most int `json:"most,omitempty"`
 	reading
 }
 
@@ -46,8 +49,12 @@ func refusalOf(err error) *refusal {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		reply.status = int(status.ErrStatus.Code)
 	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		reply.status, reply.Message = http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", largestBody>>20)
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = limit.Settings{limit.RequestSize.Name: int(tooLarge.Limit >> 20)}.Refuse(limit.RequestSize)
+	}
+	if exceeded, ok := errors.AsType[*limit.Exceeded](err); ok {
+		reply.status, reply.Message = int(exceeded.Status().Code), err.Error()
+		reply.Code, reply.Most = "limit."+exceeded.Limit.Name, exceeded.Most
 	}
 	switch {
 	case errors.Is(err, scenarios.ErrLinkCut):
@@ -62,8 +69,6 @@ func refusalOf(err error) *refusal {
 		reply.status, reply.Code = http.StatusForbidden, "concealed"
 	case errors.Is(err, lab.ErrFileName):
 		reply.Code = "file-name"
-	case errors.Is(err, lab.ErrFilesFull):
-		reply.Code = "files-full"
 	case errors.Is(err, storage.ErrNotFound):
 		return errNoLab
 	case errors.Is(err, storage.ErrDiskFull):

@@ -4,21 +4,19 @@ package server
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
 	"sync"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-	"github.com/go-chi/chi/v5/middleware"
-
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/kubectl"
 	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
-	"github.com/kubestep/kubestep/web"
 )
 
 const shutdownGrace = 10 * time.Second
@@ -29,6 +27,12 @@ type Options struct {
 	DataDir string
 	// LinkLifetime is how long a short link works after it was last made. With 0 it never expires.
 	LinkLifetime time.Duration
+	// LabLifetime is how long a lab is kept after it was last used. With 0 it is kept for ever.
+	LabLifetime time.Duration
+	// Limits has, by name, those of Limits that are not to be as usual.
+	Limits map[string]int
+	// Metrics, if set, is where Prometheus metrics are served. Serve closes it.
+	Metrics net.Listener
 	// Scenarios are offered beside the built-in ones. Each needs a name of its own.
 	Scenarios []scenarios.Scenario
 	// PublicURL is the address at which a reverse proxy offers the server, such as https://learn.example.org.
@@ -43,11 +47,11 @@ type server struct {
 	store   *storage.Store
 	hub     *lab.Hub
 	kubectl *kubectl.Runner
-	// linkLifetime is 0 where short links never expire.
-	linkLifetime time.Duration
-	local        []scenarios.Scenario
-	school       *class.School
-	guesses      guesses
+	*quotas
+	// A lifetime is 0 where nothing expires.
+	linkLifetime, labLifetime time.Duration
+	local                     []scenarios.Scenario
+	school                    *class.School
 	// public is nil without a proxy.
 	public      *url.URL
 	roomAddress string
@@ -61,25 +65,52 @@ type server struct {
 	handling sync.WaitGroup
 }
 
+func newServer(ctx context.Context, options Options) (*server, error) {
+	limits := limit.Settings(options.Limits)
+	public, err := readPublicURL(options.PublicURL)
+	if err = errors.Join(err, limits.Validate()); err != nil {
+		return nil, err
+	}
+	store, err := storage.Open(options.DataDir, limits)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{
+		store: store, hub: lab.NewHub(store, limits), kubectl: kubectl.NewRunner(kubectl.UsualLimits, limits), school: class.NewSchool(store),
+		quotas: newQuotas(limits), linkLifetime: options.LinkLifetime, labLifetime: options.LabLifetime, local: options.Scenarios,
+		public: public, roomAddress: options.RoomURL, closing: ctx.Done(),
+	}
+	s.hub.Progressed = s.noteProgress
+	return s, nil
+}
+
+func (s *server) close() error {
+	s.hub.Close()
+	s.handling.Wait()
+	s.kubectl.Close()
+	return s.store.Close()
+}
+
 // Serve answers on listener until ctx ends. It then finishes the requests under way, saves every lab and returns.
 func Serve(ctx context.Context, listener net.Listener, options Options) error {
-	public, err := readPublicURL(options.PublicURL)
-	if err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	store, err := storage.Open(options.DataDir)
-	if err != nil {
-		return errors.Join(err, listener.Close())
+	if options.Metrics != nil {
+		defer func() { _ = options.Metrics.Close() }() // its server may have
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{store: store, hub: lab.NewHub(store), kubectl: kubectl.NewRunner(kubectl.UsualLimits), closing: ctx.Done(), loopback: isLoopback(listener.Addr().String())}
-	s.linkLifetime, s.local = options.LinkLifetime, options.Scenarios
-	s.school, s.hub.Progressed, s.public, s.roomAddress = class.NewSchool(store), s.noteProgress, public, options.RoomURL
+	s, err := newServer(ctx, options)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s.loopback = isLoopback(listener.Addr().String())
 	s.handling.Go(s.sweep)
-	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- front.Serve(listener) }()
+	observe, metrics := s.observer()
+	front, back, failed := httpServer(s.routes(observe)), httpServer(metrics), make(chan error, 2)
+	front.ConnState = s.countConnection
+	go func() { failed <- front.Serve(impatient{listener}) }()
+	if options.Metrics != nil {
+		go func() { failed <- back.Serve(options.Metrics) }()
+	}
 	if options.Ready != nil {
 		options.Ready()
 	}
@@ -93,57 +124,12 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	if front.Shutdown(grace) != nil {
 		err = errors.Join(err, front.Close())
 	}
-	s.hub.Close()
-	s.handling.Wait()
-	s.kubectl.Close()
-	return errors.Join(err, store.Close())
+	return errors.Join(err, back.Close(), s.close())
 }
 
-func (s *server) routes() http.Handler {
-	router := chi.NewRouter()
-	router.Use(s.guard)
-	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	router.Get("/labs/{lab}/live", s.orFollowed(s.owned(s.live), s.followLive))
-	s.classRoutes(router)
-	router.Get("/labs/{lab}/terminal", s.owned(s.terminal))
-	router.Handle("/kube/{lab}/{token}/*", http.HandlerFunc(s.kubernetes))
-	router.Group(func(router chi.Router) {
-		router.Use(middleware.Compress(5))
-		router.Handle("/assets/*", web.Assets())
-		router.Get("/", handle(s.home))
-		router.Get("/course", handle(s.course))
-		router.Get(schemaPath, serveSchema)
-		router.Get("/open", handle(s.door))
-		router.Get("/l/{code}", handle(s.door))
-		router.Get("/embed/{code}", handle(s.embed))
-		router.Get("/labs/{lab}", handle(s.labPage))
-		router.Get("/labs/{lab}/panel", s.orFollowed(s.owned(s.panel), s.followedPanel))
-	})
-	router.Post("/api/labs", handle(s.createLab))
-	router.Get("/api/labs", handle(s.listLabs))
-	router.Route("/api/labs/{lab}", func(router chi.Router) {
-		router.Get("/", s.orFollowed(s.owned(s.labName), followedLab))
-		router.Post("/class", s.owned(s.startClass))
-		router.Patch("/", s.owned(s.renameLab))
-		router.Delete("/", s.owned(s.deleteLab))
-		router.Post("/advance", s.owned(s.advance))
-		router.Post("/seek", s.owned(s.seek))
-		router.Post("/play", s.owned(s.play))
-		router.Post("/commands", s.owned(s.command))
-		router.Post("/apply", s.owned(s.apply))
-		router.Get("/files", s.owned(s.files))
-		router.Put("/files/{file}", s.owned(s.saveFile))
-		router.Delete("/files/{file}", s.owned(s.removeFile))
-		router.Get("/record", s.owned(s.record))
-		router.Post("/links", s.owned(s.createLinks))
-		router.Get("/scenario", s.owned(s.scenarioFile))
-		router.Post("/share", s.owned(s.share))
-		router.Post("/draft", s.owned(s.newDraft))
-		router.Post("/draft/preview", s.owned(s.previewDraft))
-		router.Post("/draft/rehearse", s.owned(s.rehearseDraft))
-		router.Post("/draft/share", s.owned(s.shareDraft))
-		router.Post("/kubeconfig", s.owned(s.offerKubeconfig))
-		router.Post("/claim", s.owned(s.claim))
-	})
-	return router
+func httpServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
 }

@@ -139,7 +139,7 @@ func TestBadCallsNameTheirCauseAndChangeNothing(t *testing.T) {
 		{"commands", `{"fault": "power-off", "target": "node/node-9"}`, 404, `nodes "node-9" not found`},
 		{"apply?file=x.yaml", "kind: Pod\n  name: x", 400, "x.yaml, line 2: mapping values are not allowed"},
 		{"apply?file=x.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {}", 422, `x.yaml, line 4: The Pod "p" is invalid: spec.containers`},
-		{"apply", strings.Repeat("#", 9<<20), 413, "larger than 8 MiB"},
+		{"apply", strings.Repeat("#", 9<<20), 413, "at most 8 MiB in one request"},
 	} {
 		status, text := l.try(c.call, c.body)
 		var refusal struct{ Error string }

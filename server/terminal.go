@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/terminal"
 )
 
@@ -21,7 +21,7 @@ type keystroke struct {
 
 // terminal runs a shell for as long as its WebSocket is open.
 func (s *server) terminal(w http.ResponseWriter, r *http.Request, id string) error {
-	socket := accept(w, r, largestBody)
+	socket := accept(w, r, s.limits.Bytes(limit.RequestSize))
 	if socket == nil {
 		return nil
 	}
@@ -50,21 +50,21 @@ func (s *server) terminal(w http.ResponseWriter, r *http.Request, id string) err
 			cancel()
 		}
 	}
+	release, err := s.terminals.Hold(id, s.limits, limit.Terminals)
+	if err != nil {
+		tell(terminal.Event{Type: terminal.Stderr, Text: err.Error() + "\n"})
+		return nil
+	}
+	defer release()
 	session := terminal.NewSession(s.apiOf(id), s.kubectl, tell)
 	_ = session.SetNamespace(r.URL.Query().Get("namespace")) // without one it stays in the default
 	running.Go(func() { session.Serve(ctx) })
-	takeKeystrokes(ctx, socket, session, tell)
-	return nil
-}
-
-func takeKeystrokes(ctx context.Context, socket *websocket.Conn, session *terminal.Session, tell func(terminal.Event)) {
 	for {
-		_, data, err := socket.Read(ctx)
-		if err != nil {
-			return
-		}
 		var key keystroke
-		if err = readJSON(bytes.NewReader(data), &key); err == nil {
+		open, err := s.receive(ctx, socket, id, &key)
+		if !open {
+			return nil
+		} else if err == nil {
 			err = key.act(ctx, session)
 		}
 		if err != nil {

@@ -8,6 +8,9 @@ type Setup struct {
 	// Script holds commands that happen at the end of their instant, whatever else is done.
 	Script []Entry
 	Limits Limits
+	// MayStep, if set, is asked before each step of the cluster and of its copies. It may wait,
+	// and with false it has a long run stop where it is.
+	MayStep func() bool
 }
 
 // NodeSetup is a machine that is Ready at time 0. CPU and Memory default to 4 and 8Gi.
@@ -23,6 +26,8 @@ type NodeSetup struct {
 type Limits struct {
 	// Objects caps the API objects, apart from Events.
 	Objects int
+	// Nodes caps the Nodes among them. With 0 any of them may be one.
+	Nodes int
 	// Events caps the Events; the oldest go first.
 	Events int
 	// Steps caps all steps, routine ones too.

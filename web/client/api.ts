@@ -5,6 +5,7 @@ export interface Problem {
   line?: number;
   message: string;
   code?: string;
+  most?: number;
   values?: Record<string, string>;
 }
 
@@ -35,7 +36,7 @@ export class Refusal extends Error {
   readonly problems: Problem[];
 
   constructor(readonly body: RefusalBody) {
-    super(say(body.code ?? "", { error: detailOf(body) }) || body.error);
+    super(say(body.code ?? "", { error: detailOf(body), most: body.most ?? 0 }) || body.error);
     this.problems = body.problems ?? [{ message: this.message }];
   }
 }

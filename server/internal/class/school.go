@@ -4,8 +4,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"maps"
 	"strings"
 	"sync"
+	"weak"
 
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
@@ -14,7 +16,8 @@ import (
 type School struct {
 	store *storage.Store
 	mutex sync.Mutex
-	rooms map[string]*Room
+	// rooms holds each for only as long as a page or request does.
+	rooms map[string]weak.Pointer[Room]
 }
 
 // Room is one class in memory. Any goroutine may use it.
@@ -30,7 +33,9 @@ type Room struct {
 }
 
 // NewSchool returns one with no class in memory.
-func NewSchool(store *storage.Store) *School { return &School{store: store, rooms: map[string]*Room{}} }
+func NewSchool(store *storage.Store) *School {
+	return &School{store: store, rooms: map[string]weak.Pointer[Room]{}}
+}
 
 // NewCode makes a code that is easy to read off a slide: it has no vowels, and nothing like 0 or 1.
 func NewCode() string {
@@ -54,7 +59,7 @@ func (s *School) Room(code string) (*Room, error) {
 	code = strings.ToUpper(strings.NewReplacer(" ", "", "-", "").Replace(code))
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if room := s.rooms[code]; room != nil {
+	if room := s.rooms[code].Value(); room != nil {
 		return room, nil
 	}
 	encoded, err := s.store.LoadClass(code)
@@ -67,7 +72,8 @@ func (s *School) Room(code string) (*Room, error) {
 	if err := json.Unmarshal(encoded, room.class); err != nil {
 		return nil, err
 	}
-	s.rooms[code] = room
+	maps.DeleteFunc(s.rooms, func(_ string, other weak.Pointer[Room]) bool { return other.Value() == nil })
+	s.rooms[code] = weak.Make(room)
 	return room, nil
 }
 

@@ -29,9 +29,9 @@ type client struct {
 }
 
 func newHub(t *testing.T) *lab.Hub {
-	store, err := storage.Open(t.TempDir())
+	store, err := storage.Open(t.TempDir(), nil)
 	require.NoError(t, err)
-	hub := lab.NewHub(store)
+	hub := lab.NewHub(store, nil)
 	t.Cleanup(func() {
 		hub.Close()
 		require.NoError(t, store.Close())

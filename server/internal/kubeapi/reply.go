@@ -30,8 +30,8 @@ func notSimulated(what string) error {
 }
 
 func statusOf(err error) metav1.Status {
-	refusal, known := errors.AsType[*apierrors.StatusError](err)
-	if !known {
+	var refusal apierrors.APIStatus
+	if !errors.As(err, &refusal) {
 		refusal = failure(http.StatusInternalServerError, metav1.StatusReasonUnknown, err.Error())
 	}
 	status := refusal.Status()

@@ -10,19 +10,19 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/kubestep/kubestep/server/internal/limit"
 )
 
 const (
 	// warmProcesses are started ahead, since starting takes longer than most commands.
 	warmProcesses = 2
-	mostProcesses = 64
 	// longestTurn is how long a command that does not seem to wait keeps others from starting.
 	longestTurn = time.Second
 )
 
-// Why a command was stopped, or not started.
+// Why a command was stopped.
 var (
-	ErrBusy   = errors.New("too many commands are running on this server; try again in a moment")
 	ErrMemory = errors.New("the command was stopped for using too much memory")
 	ErrCPU    = errors.New("the command was stopped for using too much processor time")
 )
@@ -66,8 +66,10 @@ type Result struct {
 
 // Runner runs commands, a few at a time. Those that only wait do not count among the few.
 type Runner struct {
-	limits       Limits
-	turns, alive chan struct{}
+	limits   Limits
+	settings limit.Settings
+	turns    chan struct{}
+	alive    limit.Counts
 
 	mutex    sync.Mutex
 	warm     []*process
@@ -77,9 +79,12 @@ type Runner struct {
 }
 
 // NewRunner returns a runner that has started no process yet.
-func NewRunner(limits Limits) *Runner {
-	return &Runner{limits: limits, turns: make(chan struct{}, runtime.NumCPU()+1), alive: make(chan struct{}, mostProcesses)}
+func NewRunner(limits Limits, settings limit.Settings) *Runner {
+	return &Runner{limits: limits, settings: settings, turns: make(chan struct{}, runtime.NumCPU()+1)}
 }
+
+// Running counts the commands that have a process.
+func (r *Runner) Running() int { return r.alive.Total() }
 
 // Run runs a command until it ends, or ctx does. It has stopped writing by the time that it returns.
 func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
@@ -90,12 +95,11 @@ func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
 	}
 	endTurn := sync.OnceFunc(func() { <-r.turns })
 	defer endTurn()
-	select {
-	case r.alive <- struct{}{}:
-		defer func() { <-r.alive }()
-	default:
-		return Result{}, ErrBusy
+	release, err := r.alive.Hold("", r.settings, limit.Kubectls)
+	if err != nil {
+		return Result{}, err
 	}
+	defer release()
 	p, err := r.take()
 	if err != nil {
 		return Result{}, err

@@ -20,7 +20,7 @@ func (l *Lab) Repeat(records []int) error {
 		position := l.position()
 		position.Bookmark, position.Phase = bookmark, model.WholeStep
 		// The present may be about to change, so it has no fingerprint yet.
-		return l.store.AddRecords(l.id, added, position, storage.Fingerprint{})
+		return l.addRecords(added, position, storage.Fingerprint{})
 	})
 	if err == nil {
 		l.moved(model.WholeStep)

@@ -8,18 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	mostFiles     = 64
-	mostFileBytes = 4 << 20
-)
-
 var fileName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,99}$`)
 
-// What a lab will not keep as a file.
-var (
-	ErrFileName  = errors.New("use up to 100 letters, digits, dots, dashes and underscores")
-	ErrFilesFull = fmt.Errorf("a lab holds at most %d files, of %d MiB in all", mostFiles, mostFileBytes>>20)
-)
+// ErrFileName is for a name that a lab will not give a file.
+var ErrFileName = errors.New("use up to 100 letters, digits, dots, dashes and underscores")
 
 // Files is a copy of the lab's files, by name.
 func (l *Lab) Files() map[string]string {
@@ -39,13 +31,10 @@ func (l *Lab) SaveFile(name, text string) error {
 	if kept, exists := l.scenario.Files[name]; exists && kept == text {
 		return nil
 	}
-	files, size := l.Files(), 0
+	files := l.Files()
 	files[name] = text
-	for _, text := range files {
-		size += len(text)
-	}
-	if len(files) > mostFiles || size > mostFileBytes {
-		return ErrFilesFull
+	if err := l.hub.checkFiles(files); err != nil {
+		return err
 	}
 	return l.keepFiles(files)
 }

@@ -25,14 +25,15 @@ type host struct {
 	requests chan request
 	// evict asks the lab to leave memory.
 	evict chan struct{}
-	// done is closed when it has, or could not be loaded; err then says why not.
+	// loaded has nil once the lab is in memory, or why it could not be loaded.
+	loaded chan error
+	// done is closed when it has left, or could not be loaded; err then says why not.
 	done chan struct{}
 	err  error
 
-	// For the hub's memory budget.
-	weight  atomic.Int64
-	usedAt  atomic.Int64
-	watched atomic.Bool
+	// These tell the hub which lab is to leave memory. One is resting while it has no viewer and no request.
+	worked, usedAt atomic.Int64
+	resting        atomic.Bool
 }
 
 type request struct {
@@ -41,7 +42,14 @@ type request struct {
 }
 
 func newHost() *host {
-	return &host{requests: make(chan request), evict: make(chan struct{}, 1), done: make(chan struct{})}
+	return &host{requests: make(chan request), evict: make(chan struct{}, 1), loaded: make(chan error, 1), done: make(chan struct{})}
+}
+
+func (h *host) leave() {
+	select {
+	case h.evict <- struct{}{}:
+	default: // it has been asked already
+	}
 }
 
 // live loads the lab and serves it until it leaves memory. A panic ends this lab alone.
@@ -53,6 +61,7 @@ func (h *host) live(load func() (*Lab, error)) {
 			slog.Error("a lab panicked", "cause", cause, "stack", string(debug.Stack()))
 			if l == nil {
 				h.err = ErrCrashed
+				h.loaded <- h.err
 			}
 		}
 		if current.reply != nil {
@@ -62,23 +71,23 @@ func (h *host) live(load func() (*Lab, error)) {
 			l.dismiss()
 		}
 	}()
-	if l, h.err = load(); h.err != nil {
+	l, h.err = load()
+	if h.loaded <- h.err; h.err != nil {
 		return
 	}
-	l.openLesson()
+	_ = l.pacer.do(l.hub.longestWork(), l.openLesson) // it takes few steps, if any
 	h.usedAt.Store(time.Now().UnixNano())
-	for alarm := time.NewTimer(0); ; alarm.Reset(l.nextTurn()) {
-		h.weight.Store(int64(len(l.history.Steps())))
-		h.watched.Store(l.isWatched())
+	for alarm, stays := time.NewTimer(0), true; stays; alarm.Reset(l.nextTurn()) {
+		h.worked.Store(int64(l.pacer.total))
+		h.resting.Store(!l.isWatched())
 		select {
 		case current = <-h.requests:
+			h.resting.Store(false)
 			current.reply <- l.serve(current.run)
 			current = request{}
 			h.usedAt.Store(time.Now().UnixNano())
 		case <-alarm.C:
-			if !l.turn(time.Since(time.Unix(0, h.usedAt.Load()))) {
-				return
-			}
+			stays = l.turn(time.Since(time.Unix(0, h.usedAt.Load())))
 		case <-h.evict:
 			_ = l.savePosition() // a failure is logged
 			return
@@ -86,10 +95,14 @@ func (h *host) live(load func() (*Lab, error)) {
 	}
 }
 
-func (l *Lab) serve(run func(*Lab) error) error {
+func (l *Lab) serve(run func(*Lab) error) (err error) {
 	before, wasPlaying := l.position(), l.playing
+	if stopped := l.pacer.do(l.hub.longestWork(), func() { err = run(l) }); stopped != nil {
+		l.atRest = false
+		return errors.Join(stopped, l.savePosition())
+	}
 	// What only reads must not fail with the disk: it is how a lab is rescued from a full one.
-	if err := run(l); err != nil || reflect.DeepEqual(l.position(), before) && (l.playing || !wasPlaying) {
+	if err != nil || reflect.DeepEqual(l.position(), before) && (l.playing || !wasPlaying) {
 		return err
 	}
 	return l.savePosition()
@@ -113,6 +126,13 @@ func (l *Lab) nextTurn() time.Duration {
 	return time.Minute
 }
 
+func (l *Lab) playAndPublish() {
+	if l.playing {
+		l.playSlice()
+	}
+	l.publish()
+}
+
 // turn plays a slice and sends a frame. It reports whether the lab is to stay in memory.
 func (l *Lab) turn(unused time.Duration) bool {
 	l.tendFeed()
@@ -120,10 +140,11 @@ func (l *Lab) turn(unused time.Duration) bool {
 	if l.playing && alone && unused > unattended {
 		l.Pause()
 	}
-	if l.playing {
-		l.playSlice()
+	if stopped := l.pacer.do(l.hub.longestWork(), l.playAndPublish); stopped != nil && l.playing {
+		l.Pause()
+		l.atRest, l.journey = false, nil
+		l.warn(stopped)
 	}
-	l.publish()
 	if l.playing {
 		l.framedAt = time.Now()
 	}

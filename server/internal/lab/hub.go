@@ -5,22 +5,17 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
-	"slices"
+	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lesson"
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
-)
-
-const (
-	// stepBudget is how many kept steps all labs may hold together, at a few kilobytes each,
-	// before those that nobody watches leave memory. A lab counts as labWeight more.
-	stepBudget = 300_000
-	labWeight  = 100
 )
 
 // ErrClosed is the answer once the server is shutting down.
@@ -29,19 +24,41 @@ var ErrClosed = errors.New("the server is shutting down")
 // Hub brings labs into memory as they are asked for.
 type Hub struct {
 	store  *storage.Store
-	budget int64
+	limits limit.Settings
+	heap   func() int64
+	// lane holds a token for each lab that is doing heavy work.
+	lane chan struct{}
 	// Progressed, if set before the first lab is, hears on a lab's goroutine how far its lesson has come.
 	Progressed func(id string, scenario scenarios.Scenario)
 
 	mutex   sync.Mutex
 	hosts   map[string]*host
-	closed  bool
+	closed  atomic.Bool
+	closing chan struct{}
 	running sync.WaitGroup
 }
 
 // NewHub returns a hub with no lab in memory.
-func NewHub(store *storage.Store) *Hub {
-	return &Hub{store: store, budget: stepBudget, hosts: map[string]*host{}}
+func NewHub(store *storage.Store, limits limit.Settings) *Hub { return newHub(store, limits, liveHeap) }
+
+func newHub(store *storage.Store, limits limit.Settings, heap func() int64) *Hub {
+	h := &Hub{
+		store: store, limits: limits, heap: heap, lane: make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1)),
+		hosts: map[string]*host{}, closing: make(chan struct{}),
+	}
+	h.running.Go(h.tend)
+	return h
+}
+
+// Len counts the labs in memory.
+func (h *Hub) Len() int {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	return len(h.hosts)
+}
+
+func (h *Hub) longestWork() time.Duration {
+	return time.Duration(h.limits.Of(limit.Work)) * time.Second
 }
 
 // Create makes a lab that stands where the scenario opens, paused.
@@ -65,17 +82,35 @@ func (h *Hub) Create(scenario scenarios.Scenario, access storage.Access) (id str
 		kept.Scenario.Start = originalStart(scenario.Name)
 	}
 	kept.Scenario.Phase, kept.Scenario.Digest, kept.Scenario.DigestAt = model.WholeStep, "", nil
-	l, err := restore(id, h.store, kept)
+	host, err := h.host(id, func() (*Lab, error) { return h.found(id, access, kept) })
 	if err != nil {
 		return "", err
 	}
-	kept.Position, kept.Fingerprint = l.position(), l.fingerprint()
-	if err := h.store.CreateLab(id, access, kept); err != nil {
-		return "", err
+	return id, <-host.loaded
+}
+
+// found replays a new lab, and stores it if it is within the limits.
+func (h *Hub) found(id string, access storage.Access, kept storage.Lab) (*Lab, error) {
+	if err := cmp.Or(h.checkFiles(kept.Scenario.Files), h.checkHistory(len(kept.Records), sizeOf(kept.Records))); err != nil {
+		return nil, err
 	}
+	l, err := h.restore(id, kept, h.longestWork())
+	if err != nil {
+		return nil, err
+	}
+	kept.Position, kept.Fingerprint = l.position(), l.fingerprint()
 	l.saved = kept.Position
-	_, err = h.host(id, func() (*Lab, error) { return l, nil })
-	return id, err
+	return l, h.store.CreateLab(id, access, kept)
+}
+
+// load replays a stored lab. What has been stored opens however long that takes.
+func (h *Hub) load(id string) (*Lab, error) {
+	kept, err := h.store.LoadLab(id)
+	if err != nil {
+		return nil, err
+	}
+	_ = h.store.Touch(id) // a full disk must not keep it shut
+	return h.restore(id, kept, 0)
 }
 
 // originalStart is where starting over leads in a lab made from a link.
@@ -87,13 +122,7 @@ func originalStart(name string) model.Moment {
 // Do runs a function on a lab's goroutine, and returns when the lab's position is on disk.
 func (h *Hub) Do(ctx context.Context, id string, run func(*Lab) error) error {
 	for {
-		host, err := h.host(id, func() (*Lab, error) {
-			kept, err := h.store.LoadLab(id)
-			if err != nil {
-				return nil, err
-			}
-			return restore(id, h.store, kept)
-		})
+		host, err := h.host(id, func() (*Lab, error) { return h.load(id) })
 		if err != nil {
 			return err
 		}
@@ -114,29 +143,39 @@ func (h *Hub) Do(ctx context.Context, id string, run func(*Lab) error) error {
 func (h *Hub) host(id string, load func() (*Lab, error)) (*host, error) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.closed {
+	if h.closed.Load() {
 		return nil, ErrClosed
 	}
 	if found := h.hosts[id]; found != nil {
 		return found, nil
 	}
-	h.keepToBudget()
+	if err := h.makeRoom(); err != nil {
+		return nil, err
+	}
 	started := newHost()
 	h.hosts[id] = started
 	h.running.Go(func() {
-		started.live(func() (*Lab, error) {
-			l, err := load()
-			if err == nil {
-				l.progressed = h.Progressed
-			}
-			return l, err
-		})
+		started.live(load)
 		h.mutex.Lock()
 		defer h.mutex.Unlock()
 		delete(h.hosts, id)
 		close(started.done)
 	})
 	return started, nil
+}
+
+// Leave removes a viewer from its lab. A lab that has left memory has none, and is not brought back for it.
+func (h *Hub) Leave(id string, viewer *Viewer) {
+	h.mutex.Lock()
+	host := h.hosts[id]
+	h.mutex.Unlock()
+	if host == nil {
+		return
+	}
+	select {
+	case host.requests <- request{func(l *Lab) error { l.Leave(viewer); return nil }, make(chan error, 1)}:
+	case <-host.done:
+	}
 }
 
 // Forget takes a lab that has been deleted out of memory, and sends its viewers away.
@@ -148,35 +187,12 @@ func (h *Hub) Forget(id string) {
 	}
 }
 
-// keepToBudget sends the longest unused labs out of memory. They come back by replay.
-func (h *Hub) keepToBudget() {
-	var total int64
-	usedAt := map[*host]int64{}
-	for _, host := range h.hosts {
-		if total += labWeight + host.weight.Load(); !host.watched.Load() {
-			usedAt[host] = host.usedAt.Load()
-		}
-	}
-	for _, host := range slices.SortedFunc(maps.Keys(usedAt), func(a, b *host) int { return cmp.Compare(usedAt[a], usedAt[b]) }) {
-		if total <= h.budget {
-			return
-		}
-		total -= labWeight + host.weight.Load()
-		host.leave()
-	}
-}
-
-func (h *host) leave() {
-	select {
-	case h.evict <- struct{}{}:
-	default: // it has been asked already
-	}
-}
-
 // Close saves every lab and ends its viewers' frames.
 func (h *Hub) Close() {
 	h.mutex.Lock()
-	h.closed = true
+	if !h.closed.Swap(true) {
+		close(h.closing)
+	}
 	for _, host := range h.hosts {
 		host.leave()
 	}

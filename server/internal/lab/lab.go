@@ -2,6 +2,7 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"reflect"
@@ -22,7 +23,9 @@ var ErrMoveNotSaved = errors.New("the lab has moved, but the server could not sa
 // Lab is one person's live scenario. Its methods may be called only from within Hub.Do.
 type Lab struct {
 	id       string
+	hub      *Hub
 	store    *storage.Store
+	pacer    *pacer
 	scenario scenarios.Scenario
 	history  *engine.History
 
@@ -36,8 +39,9 @@ type Lab struct {
 	// checks are what the lesson's present beat waits for.
 	checks []lesson.Check
 	// dues are the times at which one of them comes to hold with no step.
-	dues       []model.Time
-	progressed func(id string, scenario scenarios.Scenario)
+	dues []model.Time
+	// commands counts the records of every branch, and commandBytes their size.
+	commands, commandBytes int
 
 	audience
 	feed
@@ -45,16 +49,20 @@ type Lab struct {
 	savedAt time.Time
 }
 
-func restore(id string, store *storage.Store, kept storage.Lab) (*Lab, error) {
+func (h *Hub) restore(id string, kept storage.Lab, allowed time.Duration) (l *Lab, err error) {
 	position := kept.Position
-	history, differs, err := replay(kept)
-	if err != nil {
+	l = &Lab{
+		id: id, hub: h, store: h.store, pacer: &pacer{hub: h}, scenario: kept.Scenario, saved: position,
+		allPhases: position.AllPhases, opening: position.Opening, player: player{speed: position.Speed},
+		commands: len(kept.Records), commandBytes: sizeOf(kept.Records),
+	}
+	setup := kept.Scenario.Setup()
+	setup.Limits, setup.MayStep = h.clusterLimits(), l.pacer.mayStep
+	stopped := l.pacer.do(allowed, func() { l.history, l.differs, err = replay(setup, kept) })
+	if err = cmp.Or(stopped, err); err != nil {
 		return nil, err
 	}
-	l := &Lab{
-		id: id, store: store, scenario: kept.Scenario, history: history, saved: position,
-		allPhases: position.AllPhases, opening: position.Opening, differs: differs || position.Differs, player: player{speed: position.Speed},
-	}
+	l.differs = l.differs || position.Differs
 	if l.debugger, err = debuggerOf(l.scenario); err != nil {
 		return nil, err
 	}
@@ -85,7 +93,7 @@ func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 		return model.Outcome{}, ErrConcealed
 	}
 	outcome, err := l.history.Apply(command, func(record model.Record, bookmark model.Bookmark) error {
-		return l.store.AddRecords(l.id, []model.Record{record}, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
+		return l.addRecords([]model.Record{record}, storage.Position{Bookmark: bookmark, AllPhases: l.allPhases, Speed: l.speed, Differs: l.differs}, l.fingerprint())
 	})
 	if err == nil {
 		l.moved(model.WholeStep)

@@ -34,8 +34,8 @@ func (l *Lab) keepProgress(at int, progress scenarios.Progress) error {
 		return err
 	}
 	l.scenario, l.stale = scenario, true
-	if l.readChecks(); l.progressed != nil {
-		l.progressed(l.id, scenario)
+	if l.readChecks(); l.hub.Progressed != nil {
+		l.hub.Progressed(l.id, scenario)
 	}
 	return nil
 }

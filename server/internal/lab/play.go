@@ -12,8 +12,8 @@ const (
 	fastest = 10_000
 	// readingTime is how long the pace of a story stays on each sentence.
 	readingTime = 1200 * time.Millisecond
-	// stepsPerSlice bounds one turn of play; a cluster that needs more falls behind its speed.
-	stepsPerSlice = 10_000
+	// longestSlice bounds one turn of play; a cluster that needs more falls behind its speed.
+	longestSlice = 100 * time.Millisecond
 )
 
 // player paces simulated time against real time.
@@ -78,7 +78,7 @@ func (l *Lab) endOfSlice(elapsed time.Duration, speed float64) model.Moment {
 // run reports whether it took any step that is kept.
 func (l *Lab) run(until model.Moment) (eventful bool) {
 	l.stale = true
-	for range stepsPerSlice {
+	for began := l.pacer.spent; l.pacer.spent-began < longestSlice; {
 		step, stopped := l.take(until)
 		if step == nil || stopped {
 			break

@@ -8,12 +8,12 @@ import (
 )
 
 // replay rebuilds a lab's history, and reports whether the cluster has come out other than it was.
-func replay(kept storage.Lab) (history *engine.History, differs bool, err error) {
+func replay(setup model.Setup, kept storage.Lab) (history *engine.History, differs bool, err error) {
 	bookmark, seen := kept.Position.Bookmark, kept.Fingerprint
 	if seen.Digest != "" {
 		bookmark.At = seen.At
 	}
-	if history, err = engine.RestoreHistory(kept.Scenario.Setup(), kept.Records, bookmark); err != nil {
+	if history, err = engine.RestoreHistory(setup, kept.Records, bookmark); err != nil {
 		return nil, false, err
 	}
 	differs = seen.Digest != "" && seen.Digest != history.Cluster().Digest()

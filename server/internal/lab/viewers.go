@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"time"
@@ -20,7 +21,9 @@ const (
 // Viewer is one open page.
 type Viewer struct {
 	// Frames is closed when the viewer has fallen behind or the lab has left memory. It should then join again.
-	Frames   chan []byte
+	Frames chan []byte
+	// Warnings says why the lab has paused by itself, if it is the server that could not go on.
+	Warnings chan error
 	language string
 }
 
@@ -28,6 +31,8 @@ type Viewer struct {
 type audience struct {
 	viewers []*Viewer
 	screens map[string]*web.Screen
+	// panels are those of the last frame, by language and name.
+	panels map[string][]byte
 	// stale is set when the lab has changed since the last frame.
 	stale    bool
 	number   int
@@ -70,7 +75,7 @@ func (l *Lab) Join(language string) *Viewer {
 	first := l.newFrame()
 	_, first.Motion = l.screens[language].Update(l.state())
 	first.Full, first.Parts = true, l.screens[language].Parts()
-	viewer := &Viewer{Frames: make(chan []byte, backlog), language: language}
+	viewer := &Viewer{Frames: make(chan []byte, backlog), Warnings: make(chan error, 1), language: language}
 	viewer.Frames <- first.encode()
 	l.viewers = append(l.viewers, viewer)
 	return viewer
@@ -90,6 +95,32 @@ func (l *Lab) Leave(viewer *Viewer) {
 	}
 }
 
+func (l *Lab) warn(cause error) {
+	for _, viewer := range l.viewers {
+		select {
+		case viewer.Warnings <- cause:
+		default: // it has one to read already
+		}
+	}
+}
+
+// SharedPanel is WritePanel for followers. However many ask, a panel is rendered once for each frame.
+func (l *Lab) SharedPanel(language, panel string) ([]byte, error) {
+	const mostKept = 100
+	key := language + "/" + panel
+	if l.panels == nil || l.stale || len(l.panels) >= mostKept {
+		l.panels = map[string][]byte{}
+	}
+	if l.panels[key] == nil {
+		var html bytes.Buffer
+		if err := l.WritePanel(&html, language, panel); err != nil {
+			return nil, err
+		}
+		l.panels[key] = html.Bytes()
+	}
+	return l.panels[key], nil
+}
+
 func (l *Lab) newFrame() frame {
 	bookmark := l.history.Bookmark()
 	return frame{Number: l.number, Now: bookmark.At.Time, End: bookmark.End.Time}
@@ -107,7 +138,7 @@ func (l *Lab) publish() {
 	if l.told = len(steps); !l.stale {
 		return
 	}
-	l.stale, l.framedAt = false, time.Now()
+	l.stale, l.framedAt, l.panels = false, time.Now(), nil
 	l.number++
 	next, encoded := l.newFrame(), map[string][]byte{}
 	if l.scenario.Concealed() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/scenarios"
+	"github.com/kubestep/kubestep/server/internal/limit"
 )
 
 // Access holds the hashes of the secrets that let someone drive a lab.
@@ -74,8 +75,17 @@ func (s *Store) CreateLab(id string, access Access, lab Lab) error {
 		for i := 0; err == nil && i < len(records); i++ {
 			_, err = tx.Exec(insertRecord, id, lab.Records[i].ID, records[i])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return s.checkRows(tx, "labs", limit.Labs)
 	})
+}
+
+// Touch notes that a lab is in use, to the day.
+func (s *Store) Touch(id string) error {
+	now := time.Now()
+	return s.exec("UPDATE labs SET used = ? WHERE id = ? AND used < ?", now.UnixMicro(), id, now.Add(-24*time.Hour).UnixMicro())
 }
 
 // LoadLab reads a lab.

@@ -2,9 +2,12 @@ package storage
 
 import (
 	"crypto/sha256"
+	"database/sql"
 	"encoding/base32"
 	"strings"
 	"time"
+
+	"github.com/kubestep/kubestep/server/internal/limit"
 )
 
 // SaveLink stores a packed scenario and returns its code. The same scenario always gets the same one, made anew.
@@ -12,8 +15,13 @@ func (s *Store) SaveLink(packed string) (code string, err error) {
 	const codeLength = 12
 	sum := sha256.Sum256([]byte(packed))
 	code = strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:codeLength])
-	return code, s.exec("INSERT INTO links (code, packed, made) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET made = excluded.made",
-		code, packed, time.Now().UnixMicro())
+	return code, s.write(func(tx *sql.Tx) error {
+		const insert = "INSERT INTO links (code, packed, made) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET made = excluded.made"
+		if _, err := tx.Exec(insert, code, packed, time.Now().UnixMicro()); err != nil {
+			return err
+		}
+		return s.checkRows(tx, "links", limit.Links)
+	})
 }
 
 // LoadLink reads the packed scenario of a code, and when the link was last made.

@@ -58,10 +58,15 @@ func (s *Store) Rename(id, name string) error {
 // DeleteLab deletes a lab with its commands. Its links stay.
 func (s *Store) DeleteLab(id string) error { return s.exec("DELETE FROM labs WHERE id = ?", id) }
 
-// DeleteEmbedded deletes the labs of embedded views that were last used before a time, and returns their IDs.
-func (s *Store) DeleteEmbedded(before time.Time) (ids []string, err error) {
+// DeleteUnused deletes the labs that were last used before a time, those of embedded views before another, and returns their IDs.
+// A class and its labs stay for as long as any of them is in use.
+func (s *Store) DeleteUnused(before, embeddedBefore time.Time) (ids []string, err error) {
 	err = s.write(func(tx *sql.Tx) (err error) {
-		rows, err := tx.Query("DELETE FROM labs WHERE owner = '' AND used < ? AND embedded RETURNING id", before.UnixMicro())
+		if _, err := tx.Exec("DELETE FROM classes WHERE (SELECT coalesce(max(used), 0) FROM labs WHERE class = code) < ?", before.UnixMicro()); err != nil {
+			return err
+		}
+		rows, err := tx.Query(`DELETE FROM labs WHERE used < ? AND class NOT IN (SELECT code FROM classes)
+			OR owner = '' AND used < ? AND embedded RETURNING id`, before.UnixMicro(), embeddedBefore.UnixMicro())
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,7 +14,11 @@ import (
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"github.com/kubestep/kubestep/server/internal/limit"
 )
+
+const pageSize = 4096
 
 // migrations[n] takes the database from format version n to n+1. One that has been released never changes.
 var migrations = []string{`
@@ -50,7 +55,8 @@ var migrations = []string{`
 	CREATE TABLE classes (
 		code  TEXT PRIMARY KEY,
 		state BLOB NOT NULL
-	) STRICT`,
+	) STRICT`, `
+	CREATE INDEX labs_by_class ON labs (class, used)`,
 }
 
 var (
@@ -65,6 +71,7 @@ var (
 // Store is the database. It is safe for concurrent use.
 type Store struct {
 	db      *sql.DB
+	limits  limit.Settings
 	writes  chan write
 	stopped chan struct{}
 }
@@ -75,7 +82,7 @@ type write struct {
 }
 
 // Open opens the database in a folder, creating both if need be.
-func Open(folder string) (*Store, error) {
+func Open(folder string, limits limit.Settings) (*Store, error) {
 	path, err := filepath.Abs(filepath.Join(folder, "kubestep.db"))
 	if err == nil {
 		err = os.MkdirAll(folder, 0o700)
@@ -85,14 +92,15 @@ func Open(folder string) (*Store, error) {
 	}
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)",
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
+			fmt.Sprintf("&_pragma=max_page_count(%d)", min(limits.Bytes(limit.Disk)/pageSize, math.MaxInt32)),
 	}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(4)
-	s := &Store{db: db, writes: make(chan write, 1024), stopped: make(chan struct{})}
+	s := &Store{db: db, limits: limits, writes: make(chan write, 1024), stopped: make(chan struct{})}
 	if err := s.transact(migrate); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
@@ -129,8 +137,8 @@ func (s *Store) write(run func(*sql.Tx) error) error {
 	done := make(chan error, 1)
 	s.writes <- write{run, done}
 	err := <-done
-	if err == nil {
-		return nil
+	if _, refused := errors.AsType[*limit.Exceeded](err); refused || err == nil {
+		return err
 	}
 	slog.Error("writing to the database", "error", err)
 	// A quota or a limit on the size of files comes as a failed write.
@@ -183,6 +191,15 @@ func (s *Store) exec(query string, args ...any) error {
 		_, err := tx.Exec(query, args...)
 		return err
 	})
+}
+
+// checkRows refuses a table that has come to have too many.
+func (s *Store) checkRows(tx *sql.Tx, table string, most *limit.Limit) error {
+	var count int
+	if err := tx.QueryRow("SELECT count(*) FROM " + table).Scan(&count); err != nil {
+		return err
+	}
+	return s.limits.Check(most, count)
 }
 
 func (s *Store) readRow(query string, key any, into ...any) error {

@@ -16,7 +16,7 @@ import (
 )
 
 func open(t *testing.T, folder string) *Store {
-	store, err := Open(folder)
+	store, err := Open(folder, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
 	return store
@@ -55,7 +55,7 @@ func TestADatabaseOfTheFirstVersionIsTakenForward(t *testing.T) {
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {
-	_, err := Open(written(t, "PRAGMA user_version = 99"))
+	_, err := Open(written(t, "PRAGMA user_version = 99"), nil)
 	assert.ErrorContains(t, err, "format version 99")
 }
 
@@ -96,11 +96,30 @@ func TestOnlyWhatHasExpiredIsDeleted(t *testing.T) {
 	require.NoError(t, store.SavePosition("in use", Position{}, Fingerprint{}))
 
 	yesterday := time.Now().AddDate(0, 0, -1)
-	deleted, err := store.DeleteEmbedded(yesterday)
+	deleted, err := store.DeleteUnused(time.Time{}, yesterday)
 	require.NoError(t, errors.Join(err, store.DeleteLinks(yesterday)))
 	assert.Equal(t, []string{"stale"}, deleted)
 	_, _, err = store.LoadLink(codes["stale"])
 	require.ErrorIs(t, err, ErrNotFound)
 	_, _, err = store.LoadLink(codes["made again"])
+	assert.NoError(t, err)
+}
+
+func TestAbandonedLabsAreDeletedButNotThoseOfAClassInUse(t *testing.T) {
+	store := open(t, t.TempDir())
+	labs := map[string]string{"abandoned": "", "looked at": "", "old stage": "OLD", "old work": "OLD", "prepared": "NEW", "homework": "NEW"}
+	for id, class := range labs {
+		require.NoError(t, store.CreateLab(id, Access{Owner: "o", Class: class}, blank))
+	}
+	require.NoError(t, errors.Join(store.CreateClass("OLD", []byte("{}")), store.CreateClass("NEW", []byte("{}"))))
+	require.NoError(t, store.exec("UPDATE labs SET used = 0"))
+	require.NoError(t, errors.Join(store.Touch("looked at"), store.Touch("homework")))
+
+	deleted, err := store.DeleteUnused(time.Now().AddDate(0, 0, -1), time.Time{})
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"abandoned", "old stage", "old work"}, deleted)
+	_, err = store.LoadClass("OLD")
+	require.ErrorIs(t, err, ErrNotFound)
+	_, err = store.LoadClass("NEW")
 	assert.NoError(t, err)
 }

@@ -47,9 +47,9 @@ spec:
 func newTypist(t testing.TB) *typist { return newTypistWithin(t, kubectl.UsualLimits) }
 
 func newTypistWithin(t testing.TB, limits kubectl.Limits) *typist {
-	store, err := storage.Open(t.TempDir())
+	store, err := storage.Open(t.TempDir(), nil)
 	require.NoError(t, err)
-	hub, runner := lab.NewHub(store), kubectl.NewRunner(limits)
+	hub, runner := lab.NewHub(store, nil), kubectl.NewRunner(limits, nil)
 	t.Cleanup(func() {
 		runner.Close()
 		hub.Close()

@@ -25,7 +25,6 @@ client.undo: "Undo"
 client.unreadable: "This cannot be read. If it is a folder, drop the files in it."
 client.file-exists: "Another file has this name."
 client.file-name: "A file name has up to 100 letters, digits, dots, dashes and underscores, and does not begin with a dot or a dash."
-client.files-full: "Not saved: a lab holds at most 64 files, of 4 MiB in all."
 
 # The panel for searching, by CodeMirror's own phrases.
 client.search.Find: "Find"

@@ -25,7 +25,6 @@ client.undo: "撤销"
 client.unreadable: "无法读取。如果这是文件夹，请拖入其中的文件。"
 client.file-exists: "已有同名文件。"
 client.file-name: "文件名最多 100 个字符，只能包含文字、数字、点、连字符和下划线，且不能以点或连字符开头。"
-client.files-full: "未保存：一个实验最多保存 64 个文件，总共不超过 4 MiB。"
 
 # The panel for searching, by CodeMirror's own phrases.
 client.search.Find: "查找"
