@@ -26,9 +26,14 @@ type site struct {
 
 func serve(t *testing.T, data string) *site { return serveWith(t, server.Options{DataDir: data}) }
 
-func serveWith(t *testing.T, options server.Options) *site {
+func loopback(t *testing.T) net.Listener {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	return listener
+}
+
+func serveWith(t *testing.T, options server.Options) *site {
+	listener := loopback(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(ctx, listener, options) }()

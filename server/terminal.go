@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/coder/websocket"
-
 	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/terminal"
 )
