@@ -85,6 +85,7 @@ func (h *host) live(load func() (*Lab, error)) {
 			h.resting.Store(false)
 			current.reply <- l.serve(current.run)
 			current = request{}
+			l.hurry()
 			h.usedAt.Store(time.Now().UnixNano())
 		case <-alarm.C:
 			stays = l.turn(time.Since(time.Unix(0, h.usedAt.Load())))
@@ -121,7 +122,7 @@ func (l *Lab) dismiss() {
 // nextTurn is how long the lab can sleep if no request comes.
 func (l *Lab) nextTurn() time.Duration {
 	if l.playing || l.stale {
-		return time.Until(l.framedAt.Add(frameInterval))
+		return time.Until(l.frameDue)
 	}
 	return time.Minute
 }
@@ -146,7 +147,7 @@ func (l *Lab) turn(unused time.Duration) bool {
 		l.warn(stopped)
 	}
 	if l.playing {
-		l.framedAt = time.Now()
+		l.frameDue = time.Now().Add(frameInterval)
 	}
 	if !l.playing || time.Since(l.savedAt) > saveInterval {
 		_ = l.savePosition() // a failure is logged, and the next turn tries again

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// frameInterval is the least time between two frames.
+	// frameInterval is the least time between two frames, on average.
 	frameInterval = 100 * time.Millisecond
 	// backlog is how many frames a viewer may fall behind before it is dropped.
 	backlog       = 32
@@ -36,7 +36,7 @@ type audience struct {
 	// stale is set when the lab has changed since the last frame.
 	stale    bool
 	number   int
-	framedAt time.Time
+	frameDue time.Time
 	// told counts the steps that the viewers know of.
 	told int
 	// namespace is the one that the picture shows, or "" for all.
@@ -131,6 +131,13 @@ func (f frame) encode() []byte {
 	return encoded
 }
 
+// hurry sends the frame that answers a click ahead of its time, unless the last one was. The next comes that much later.
+func (l *Lab) hurry() {
+	if l.stale && len(l.viewers) > 0 && time.Until(l.frameDue) <= frameInterval {
+		_ = l.pacer.do(l.hub.longestWork(), l.publish) // a frame is sent whatever becomes of a look ahead
+	}
+}
+
 // publish sends what has changed, rendered once for each language. It never waits for a viewer.
 func (l *Lab) publish() {
 	steps := l.history.Steps()
@@ -138,7 +145,8 @@ func (l *Lab) publish() {
 	if l.told = len(steps); !l.stale {
 		return
 	}
-	l.stale, l.framedAt, l.panels = false, time.Now(), nil
+	l.stale, l.panels = false, nil
+	l.frameDue = time.Now().Add(max(time.Until(l.frameDue), 0) + frameInterval)
 	l.number++
 	next, encoded := l.newFrame(), map[string][]byte{}
 	if l.scenario.Concealed() {
