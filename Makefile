@@ -5,7 +5,7 @@ NODE_MODULES := node_modules/.package-lock.json
 BUNDLE_INPUTS := node_modules/.codemirror-inputs.json
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: run build dist bundle generate test lint simulate bench conformance
+.PHONY: run build dist bundle generate test lint simulate load bench conformance
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
@@ -55,6 +55,10 @@ lint: $(NODE_MODULES)
 # FOR is how long to run, and SEED the first seed.
 simulate:
 	go test ./engine -count=1 -timeout 0 -v -run 'Simulation$$' -seeds-for $(or $(FOR),10m) -first-seed $(or $(SEED),$(shell date +%s)000)
+
+# A server under the load of a lecture hall, on loopback. LOAD='-for 20m soak' picks flags and rows.
+load: build
+	go run ./e2e/load $(LOAD)
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./engine/... ./server/...

@@ -112,7 +112,7 @@ require (
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/net v0.63.0 // indirect
 	golang.org/x/oauth2 v0.27.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.48.0 // indirect
 	golang.org/x/time v0.9.0
 	golang.org/x/tools v0.53.0 // indirect

@@ -57,13 +57,13 @@ func TestEachLimitRefusesInWordsAndSparesOtherLabs(t *testing.T) {
 		"labs":         {3, another, 403, "at most 3 stored labs (--max-labs)"},
 		"making-rate":  {1, another, 429, "at most 1 new labs"},
 		"commands":     {3, command(1), 403, "at most 3 commands"},
-		"history":      {1, command(300_000), 403, "at most 1 MiB of commands"},
+		"history":      {1, command(200_000), 403, "at most 1 MiB of commands"},
 		"request-size": {1, command(2 << 20), 413, "at most 1 MiB in one request"},
 		"request-rate": {1, command(1), 429, "at most 1 requests a second"},
 		"objects":      {60, command(1), 403, "at most 60 objects"},
-		"disk":         {1, command(300_000), 507, "disk is full"},
+		"disk":         {1, command(200_000), 507, "disk is full"},
 		"steps":        {500, anHour, 200, "taken 500 steps"},
-		"kept-steps":   {3, command(1), 400, "recorded 3 steps"},
+		"kept-steps":   {3, command(1), 200, "recorded 3 steps"},
 		"files":        {2, func(l *lab, i int) (int, string) { return l.put("f"+strconv.Itoa(i), 1) }, 403, "at most 2 files"},
 		"file-size":    {1, func(l *lab, i int) (int, string) { return l.put("f"+strconv.Itoa(i), 600_000) }, 403, "at most 1 MiB of files"},
 		"viewers":      {2, func(l *lab, _ int) (int, string) { return l.firstWords("live") }, 200, "at most 2 pages"},
@@ -108,13 +108,18 @@ func TestAnUnwatchedLabMakesRoomAndAWatchedOneDoesNot(t *testing.T) {
 	for range 5 {
 		s.create(empty).call("commands", powerOff)
 	}
-	assert.Equal(t, "8s", first.call("advance", `{"for": "1s"}`).At)
+	assert.Equal(t, "8s/0", first.call("advance", `{"for": "1s"}`).At)
 }
 
 func TestConnectionsPastTheLimitAreTold(t *testing.T) {
 	l := serveWithin(t, map[string]int{"connections": 3}).create(empty)
 	for range 3 {
-		l.watch()
+		if socket, err := l.dial(l.url); err == nil {
+			t.Cleanup(func() { _ = socket.CloseNow() })
+			socket.SetReadLimit(1 << 24)
+			_, _, err = socket.Read(t.Context())
+			require.NoError(t, err)
+		}
 	}
 	status, text := l.request(http.MethodGet, "/", "")
 	assert.Equal(t, http.StatusTooManyRequests, status)
@@ -201,7 +206,7 @@ func TestWorkPastTheLimitStopsAndSaysSo(t *testing.T) {
 	l.call("commands", everyMinute)
 	_, text = l.try("advance", `{"for": "80000h"}`)
 	assert.Contains(t, text, "--max-work")
-	assert.NotEqual(t, "1s", l.call("advance", `{"for": "1s"}`).At, "it goes on from where it was stopped")
+	assert.NotEqual(t, "1s/0", l.call("advance", `{"for": "1s"}`).At, "it goes on from where it was stopped")
 }
 
 func TestLimitsAreCheckedAndInTheManual(t *testing.T) {

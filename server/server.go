@@ -19,7 +19,8 @@ import (
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
-const shutdownGrace = 10 * time.Second
+// On shutdown, requests have shutdownGrace to end. Labs stop working sooner, so that they can still say why.
+const shutdownGrace, workGrace = 10 * time.Second, 3 * time.Second
 
 // Options configure Serve.
 type Options struct {
@@ -121,6 +122,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
+	defer time.AfterFunc(workGrace, s.hub.Stop).Stop()
 	if front.Shutdown(grace) != nil {
 		err = errors.Join(err, front.Close())
 	}

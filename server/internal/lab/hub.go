@@ -187,12 +187,17 @@ func (h *Hub) Forget(id string) {
 	}
 }
 
-// Close saves every lab and ends its viewers' frames.
-func (h *Hub) Close() {
-	h.mutex.Lock()
+// Stop ends heavy work, and refuses requests from now on.
+func (h *Hub) Stop() {
 	if !h.closed.Swap(true) {
 		close(h.closing)
 	}
+}
+
+// Close saves every lab and ends its viewers' frames.
+func (h *Hub) Close() {
+	h.mutex.Lock()
+	h.Stop()
 	for _, host := range h.hosts {
 		host.leave()
 	}

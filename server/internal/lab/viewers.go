@@ -146,7 +146,7 @@ func (l *Lab) publish() {
 		return
 	}
 	l.stale, l.panels = false, nil
-	l.frameDue = time.Now().Add(max(time.Until(l.frameDue), 0) + frameInterval)
+	l.frameDue = time.Now().Add(min(max(time.Until(l.frameDue), 0), frameInterval) + frameInterval)
 	l.number++
 	next, encoded := l.newFrame(), map[string][]byte{}
 	if l.scenario.Concealed() {
