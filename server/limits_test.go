@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strconv"
@@ -112,16 +113,13 @@ func TestAnUnwatchedLabMakesRoomAndAWatchedOneDoesNot(t *testing.T) {
 }
 
 func TestConnectionsPastTheLimitAreTold(t *testing.T) {
-	l := serveWithin(t, map[string]int{"connections": 3}).create(empty)
+	s := serveWithin(t, map[string]int{"connections": 3})
 	for range 3 {
-		if socket, err := l.dial(l.url); err == nil {
-			t.Cleanup(func() { _ = socket.CloseNow() })
-			socket.SetReadLimit(1 << 24)
-			_, _, err = socket.Read(t.Context())
-			require.NoError(t, err)
-		}
+		silent, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = silent.Close() })
 	}
-	status, text := l.request(http.MethodGet, "/", "")
+	status, text := s.request(http.MethodGet, "/", "")
 	assert.Equal(t, http.StatusTooManyRequests, status)
 	assert.Contains(t, text, "--max-connections")
 }
