@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
 const mostProblems = 20
@@ -46,10 +47,8 @@ func Read(name string, data []byte) (File, error) {
 	if err == nil || undecoded != nil {
 		return f, err
 	}
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	new(notes).unwrap(lines)
-	if mended, _, unclear := mend(lines, largestManifests); unclear == nil && joinLines(mended) != text {
-		repaired, still := readAsItStands(name, []byte(joinLines(mended)))
+	if mended, changed := source.Repair(text); changed {
+		repaired, still := readAsItStands(name, []byte(mended))
 		if _, version := repaired.find("version"); version != nil {
 			return repaired, still
 		}
@@ -59,18 +58,13 @@ func Read(name string, data []byte) (File, error) {
 
 func readAsItStands(name string, data []byte) (File, error) {
 	f := File{name: name, root: &yamlnodes.Node{Line: 1}}
-	encoded, err := scenarioJSON(data)
+	encoded, err := source.ReadStrictly(data)
 	if problem, unread := errors.AsType[*Problem](err); unread {
-		return f, Problems{problem.in(name, 0)}
+		problem.File = name
+		return f, Problems{problem}
 	}
 	text, _ := DecodeText(data) // it has been decoded once
-	// JSON may be indented with tabs, and has none in its strings.
-	if json.Valid([]byte(text)) {
-		text = strings.ReplaceAll(text, "\t", " ")
-	}
-	if root, err := parse(text); err == nil {
-		f.root = root
-	}
+	f.root = source.Tree(text)
 	if f.Scenario, err = Parse(encoded); errors.Is(err, ErrNewer) {
 		return f, err
 	}
@@ -101,14 +95,7 @@ func (f File) misfits(encoded []byte) []error {
 	} else if tree["kind"] != nil {
 		return nil
 	}
-	errs := misfits(tree, reflect.TypeFor[Scenario](), "")
-	var repeats notes
-	repeats.addRepeats(f.root)
-	for _, note := range repeats {
-		if note.Code == string(repeatedKey) {
-			errs = append(errs, alreadySet(note))
-		}
-	}
+	errs := append(misfits(tree, reflect.TypeFor[Scenario](), ""), source.Repeats(f.root)...)
 	if tree["version"] == nil {
 		return append([]error{errNoVersion}, errs...)
 	}
@@ -136,11 +123,11 @@ func (f File) BeatLines() (lines []int) {
 	for i := range f.Scenario.Lesson.Beats {
 		line, node := f.find("lesson", "beats", i)
 		if lines = append(lines, line); node != nil {
-			walk(node, func(inner *yamlnodes.Node) { last = max(last, inner.Line) })
+			source.Walk(node, func(inner *yamlnodes.Node) { last = max(last, inner.Line) })
 		}
 	}
 	past := 0
-	walk(f.root, func(node *yamlnodes.Node) {
+	source.Walk(f.root, func(node *yamlnodes.Node) {
 		if node.Line > last && past == 0 {
 			past = node.Line
 		}

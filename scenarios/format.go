@@ -11,6 +11,7 @@ import (
 	yamlnodes "go.yaml.in/yaml/v3"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
 const fileHeading = "# A kubestep scenario. Drop it on a kubestep page, or give it to \"kubestep run\".\n"
@@ -68,7 +69,7 @@ func nextNode(decoder *json.Decoder, depth int) *yamlnodes.Node {
 		node.Kind, node.Content = yamlnodes.MappingNode, withoutRepeats(node.Content)
 	}
 	// Indenting without end would make the text grow with the square of the depth.
-	if depth > deepest || depth > 1 && fitsALine(node) {
+	if depth > source.Deepest || depth > 1 && fitsALine(node) {
 		node.Style = yamlnodes.FlowStyle
 	}
 	return node

@@ -4,17 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
-
-	yamlnodes "go.yaml.in/yaml/v3"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
-const (
-	largestManifests = 4 << 20
-	largestObject    = 1 << 20
-)
+// Problem is something wrong, or worth a warning, at a place in a file.
+type Problem = source.Problem
 
 // Manifests are the objects of one file, with the lines that they came from.
 type Manifests struct {
@@ -24,53 +20,35 @@ type Manifests struct {
 	Repaired string
 
 	file    string
-	objects []manifest
-}
-
-type manifest struct {
-	json json.RawMessage
-	// node has the lines, which count from after offset.
-	node   *yamlnodes.Node
-	offset int
+	objects []source.Object
 }
 
 // ReadManifests reads YAML or JSON as kubectl does: any number of documents, and Lists. It also repairs a paste
 // from a web page, where that has one meaning. Its errors are Problems.
 func ReadManifests(file string, data []byte) (Manifests, error) {
-	if len(data) > largestManifests {
-		return Manifests{}, fileTooLarge.at(0).in(file, 0)
+	read, err := source.ReadObjects(file, data)
+	if err != nil {
+		return Manifests{}, err
 	}
-	text, err := DecodeText(data)
-	if problem, failed := errors.AsType[*Problem](err); failed {
-		return Manifests{}, problem.in(file, 0)
-	}
-	r, lines := reader{room: largestManifests}, strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	if problem := r.read(lines); problem != nil {
-		return Manifests{}, problem.in(file, 0)
-	}
-	manifests := Manifests{file: file, objects: r.objects}
-	for _, note := range r.notes {
-		manifests.Notes = append(manifests.Notes, note.in(file, 0))
-	}
-	slices.SortStableFunc(manifests.Notes, func(a, b *Problem) int { return a.Line - b.Line })
-	if repaired := joinLines(lines); repaired != text && repaired != text+"\n" {
-		manifests.Repaired = strings.TrimLeft(repaired, "\n")
-	}
-	return manifests, nil
+	return Manifests{Notes: read.Notes, Repaired: read.Repaired, file: file, objects: read.Objects}, nil
 }
+
+// DecodeText reads a file as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark,
+// with any line endings. Its error is a Problem.
+func DecodeText(data []byte) (string, error) { return source.Decode(data) }
 
 // InNamespace gives a namespace to the objects that name none, as kubectl's context does.
 func (m Manifests) InNamespace(namespace string) Manifests {
 	m.objects = slices.Clone(m.objects)
 	for i, placed := range m.objects {
-		var object, metadata fields
-		if json.Unmarshal(placed.json, &object) != nil || json.Unmarshal(object["metadata"], &metadata) != nil || metadata == nil {
+		var object, metadata map[string]json.RawMessage
+		if json.Unmarshal(placed.JSON, &object) != nil || json.Unmarshal(object["metadata"], &metadata) != nil || metadata == nil {
 			continue
 		}
 		if named := string(metadata["namespace"]); named == "" || named == `""` || named == "null" {
 			metadata["namespace"] = encode(namespace)
 			object["metadata"] = encode(metadata)
-			m.objects[i].json = encode(object)
+			m.objects[i].JSON = encode(object)
 		}
 	}
 	return m
@@ -80,7 +58,7 @@ func (m Manifests) InNamespace(namespace string) Manifests {
 func (m Manifests) Command() model.Command {
 	command := model.Command{File: m.file}
 	for _, object := range m.objects {
-		command.Apply = append(command.Apply, object.json)
+		command.Apply = append(command.Apply, object.JSON)
 	}
 	return command
 }
@@ -98,12 +76,17 @@ func (m Manifests) Problems(err error) []*Problem {
 			for _, found := range faultsOf(refusal.Err) {
 				problem := &Problem{}
 				if found.namespace != "" {
-					problem = noNamespace.at(0, "namespace", found.namespace)
+					problem = source.NoNamespace.At(0, "namespace", found.namespace)
 				}
-				problem.Message = found.message
-				problems = append(problems, problem.in(m.file, object.offset+lineOf(object.node, found.field, found.pattern)))
+				problem.File, problem.Line, problem.Message = m.file, object.LineOf(found.field, found.pattern), found.message
+				problems = append(problems, problem)
 			}
 		}
 	}
 	return problems
+}
+
+func encode(value any) json.RawMessage {
+	encoded, _ := json.Marshal(value) // plain data, and what was JSON before
+	return encoded
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
 // placed is an error about a part of a scenario.
@@ -78,7 +79,7 @@ func (f File) Place(err error, variant int) *Problem {
 func (f File) find(path ...any) (line int, node *yamlnodes.Node) {
 	line, node = f.root.Line, f.root
 	for _, part := range path {
-		key, value := child(node, fmt.Sprint(part))
+		key, value := source.Child(node, fmt.Sprint(part))
 		if value == nil {
 			return line, nil
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
 // formatVersion is the newest version of the format that this program reads, and the one that it writes.
@@ -65,7 +66,7 @@ type Scenario struct {
 
 // Parse reads a scenario from YAML or JSON. A command that only names a file gets that file's objects.
 func Parse(data []byte) (Scenario, error) {
-	encoded, err := scenarioJSON(data)
+	encoded, err := source.ReadStrictly(data)
 	if err != nil {
 		return Scenario{}, err
 	}
@@ -102,31 +103,6 @@ func (s *Scenario) checkBreakpoints() error {
 		return Within(fmt.Errorf("follow: %w", err), "follow")
 	}
 	return nil
-}
-
-// scenarioJSON is stricter than the reading of manifests: it repairs nothing, and refuses repeated keys.
-func scenarioJSON(data []byte) ([]byte, error) {
-	text, err := DecodeText(data)
-	if err != nil {
-		return nil, err
-	}
-	if json.Valid([]byte(text)) {
-		return []byte(text), nil
-	}
-	read, problem := readYAML(text, largestManifests)
-	if problem != nil {
-		return nil, problem
-	}
-	for _, note := range read.notes {
-		if note.Code == string(repeatedKey) {
-			return nil, alreadySet(note)
-		}
-	}
-	return read.json, nil
-}
-
-func alreadySet(repeat *Problem) *Problem {
-	return setTwice.at(repeat.Line, "key", repeat.Values["key"])
 }
 
 func (s *Scenario) resolveFiles() error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/scenarios/internal/source"
 )
 
 var (
@@ -46,10 +47,10 @@ func misfits(value any, of reflect.Type, name string) (errs []error) {
 	case value == nil, of == rawType, kind == reflect.Interface:
 	case of == momentType:
 		if json.Unmarshal(encode(value), new(model.Moment)) != nil {
-			return []error{wantsMoment.at(0, "field", name)}
+			return []error{source.WantsMoment.At(0, "field", name)}
 		}
 	case of == textType && !isMapping:
-		return []error{wantsLanguage.at(0, "field", name)}
+		return []error{source.WantsLanguage.At(0, "field", name)}
 	case kind == reflect.Struct && isMapping, kind == reflect.Map && isMapping:
 		for _, key := range slices.Sorted(maps.Keys(mapping)) {
 			for _, err := range entryMisfits(key, mapping[key], of) {
@@ -63,13 +64,13 @@ func misfits(value any, of reflect.Type, name string) (errs []error) {
 			}
 		}
 	case json.Unmarshal(encode(value), reflect.New(of).Interface()) != nil:
-		return []error{wanted[typeName(of)].at(0, "field", name)}
+		return []error{wanted[typeName(of)].At(0, "field", name)}
 	}
 	return errs
 }
 
-var wanted = map[string]cause{
-	"string": wantsText, "boolean": wantsBoolean, "integer": wantsInteger, "number": wantsNumber, "array": wantsList, "object": wantsMapping,
+var wanted = map[string]source.Cause{
+	"string": source.WantsText, "boolean": source.WantsBoolean, "integer": source.WantsInteger, "number": source.WantsNumber, "array": source.WantsList, "object": source.WantsMapping,
 }
 
 // typeName is that of JSON Schema.
@@ -92,11 +93,11 @@ func typeName(of reflect.Type) string {
 func entryMisfits(key string, value any, of reflect.Type) []error {
 	switch {
 	case of == textType && !slices.Contains(languages, key):
-		return []error{noLanguage.at(0, "key", key)}
+		return []error{source.NoLanguage.At(0, "key", key)}
 	case of.Kind() == reflect.Map:
 		return misfits(value, of.Elem(), key)
 	case key == "false" && of == reflect.TypeFor[model.ChaosSettings]():
-		return []error{bareOff.at(0)}
+		return []error{source.BareOff.At(0)}
 	}
 	var names []string
 	for _, known := range fieldsOf(of) {
@@ -105,9 +106,9 @@ func entryMisfits(key string, value any, of reflect.Type) []error {
 		}
 	}
 	if near := nearest(key, names); near != "" {
-		return []error{mistypedField.at(0, "field", key, "near", near)}
+		return []error{source.MistypedField.At(0, "field", key, "near", near)}
 	}
-	return []error{unknownField.at(0, "field", key, "known", strings.Join(names, ", "))}
+	return []error{source.UnknownField.At(0, "field", key, "known", strings.Join(names, ", "))}
 }
 
 // nearest is the name that a few slips would turn into the typed one, or "".

@@ -45,7 +45,7 @@ func (k *Of[T]) Create(w *sim.World, object T) error {
 		return apierrors.NewAlreadyExists(k.groupResource(), object.GetName())
 	}
 	const full = "this simulated cluster holds at most %d %s (a limit of kubestep, not of Kubernetes)"
-	if ObjectCount(w) >= w.Limits.Objects {
+	if objectCount(w) >= w.Limits.Objects {
 		return k.forbidden(object.GetName(), fmt.Errorf(full, w.Limits.Objects, "objects"))
 	} else if k.resource.Kind == "Node" && w.Limits.Nodes > 0 && k.rows.Len(w) >= w.Limits.Nodes {
 		return k.forbidden(object.GetName(), fmt.Errorf(full, w.Limits.Nodes, "nodes"))

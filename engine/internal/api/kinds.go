@@ -62,3 +62,9 @@ func storedWith[S any, T pointerTo[S]](served schema.GroupVersion, plural string
 	kind.resource.Simulated = false
 	return kind
 }
+
+// workloadKinds are Pods, what makes them, and what their admission reads.
+var workloadKinds = []Kind{
+	Pods, ReplicaSets, Deployments, replicationControllers, podTemplates, StatefulSets, DaemonSets, ControllerRevisions, Jobs, CronJobs,
+	PriorityClasses, RuntimeClasses, limitRanges, ResourceQuotas,
+}

@@ -48,8 +48,8 @@ func CheckVersion(w *sim.World, version uint64) error {
 	return nil
 }
 
-// ObjectCount counts the stored objects, apart from Events.
-func ObjectCount(w *sim.World) int { return int(totals.At(w, objectTotal)) }
+// objectCount counts the stored objects, apart from Events.
+func objectCount(w *sim.World) int { return int(totals.At(w, objectTotal)) }
 
 // Now is the present as API objects give it, in whole seconds.
 func Now(w *sim.World) metav1.Time { return Stamp(w.Now()) }

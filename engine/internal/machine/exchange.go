@@ -64,7 +64,7 @@ func (s *system) send(from Client, host string, request Request) (answer Answer,
 // Pick chooses one of so many for a client: anew each time, unless it keeps its connection.
 func Pick(w *sim.World, from Client, among int) int {
 	turn := 0
-	if among > 1 && !from.KeepsConnection() {
+	if among > 1 && !from.keepsConnection() {
 		turn = w.Count("connection/" + from.IP)
 	}
 	return int(w.Choose("backend", from.IP, sim.Number(turn)) % uint64(among))

@@ -76,8 +76,8 @@ type Client struct {
 	hops int
 }
 
-// KeepsConnection reports whether the client is a server that stays connected to what it depends on.
-func (c Client) KeepsConnection() bool { return c.hops > 0 }
+// keepsConnection reports whether the client is a server that stays connected to what it depends on.
+func (c Client) keepsConnection() bool { return c.hops > 0 }
 
 // Lookup is what DNS says of a name.
 type Lookup struct {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -74,25 +74,14 @@ func Writes(w *sim.World, ref model.Ref) []model.ReplicaWrite {
 
 func noteWrite(w *sim.World, change model.Change) {
 	const most = 5
-	before, after := replicasOf(change.Before), replicasOf(change.After)
+	before, existed := workload.Replicas(change.Before)
+	after, exists := workload.Replicas(change.After)
 	switch {
-	case after != nil && (before == nil || *before != *after):
+	case exists && (!existed || before != after):
 		earlier := Writes(w, change.Ref)
 		earlier = slices.Clip(earlier[max(len(earlier)-most+1, 0):])
-		writersByTarget.Set(w, change.Ref.String(), writers{append(earlier, model.ReplicaWrite{At: w.Now(), By: w.Acting(), Replicas: *after}), w.Cause()})
-	case after == nil && before != nil:
+		writersByTarget.Set(w, change.Ref.String(), writers{append(earlier, model.ReplicaWrite{At: w.Now(), By: w.Acting(), Replicas: after}), w.Cause()})
+	case existed && !exists:
 		writersByTarget.Delete(w, change.Ref.String())
 	}
-}
-
-func replicasOf(object model.Object) *int32 {
-	switch object := object.(type) {
-	case *appsv1.Deployment:
-		return object.Spec.Replicas
-	case *appsv1.StatefulSet:
-		return object.Spec.Replicas
-	case *appsv1.ReplicaSet:
-		return object.Spec.Replicas
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -33,8 +34,8 @@ func watch(w *sim.World, change model.Change) {
 	}
 	before, after, isPod := api.Pods.Changed(change)
 	if !isPod {
-		had, _ := replicasOf(change.Before)
-		if has, _ := replicasOf(change.After); has != had {
+		had, _ := workload.Replicas(change.Before)
+		if has, _ := workload.Replicas(change.After); has != had {
 			wake(w, api.DisruptionBudgets.List(w, change.Ref.Namespace))
 		}
 		return

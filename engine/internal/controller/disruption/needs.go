@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
+	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -41,13 +41,13 @@ func needsOf(w *sim.World, spec *policyv1.PodDisruptionBudgetSpec, pods []*v1.Po
 			n.unmanaged = true
 			continue
 		}
-		workload, err := workloadOf(w, pod)
+		scaled, err := workloadOf(w, pod)
 		if err != nil {
 			return needs{}, err
 		}
-		if ref := model.RefOf(workload); !counted[ref] {
+		if ref := model.RefOf(scaled); !counted[ref] {
 			counted[ref] = true
-			replicas, _ := replicasOf(workload)
+			replicas, _ := workload.Replicas(scaled)
 			n.expected += min(replicas, math.MaxInt32-n.expected)
 		}
 	}
@@ -60,18 +60,18 @@ func needsOf(w *sim.World, spec *policyv1.PodDisruptionBudgetSpec, pods []*v1.Po
 
 // workloadOf finds the object whose replicas a Pod counts towards.
 func workloadOf(w *sim.World, pod *v1.Pod) (model.Object, error) {
-	workload := controllerOf(w, pod)
-	if workload == nil {
+	scaled := controllerOf(w, pod)
+	if scaled == nil {
 		return nil, fmt.Errorf("found no controllers for pod %q", pod.Name)
 	}
-	if _, scales := replicasOf(workload); !scales {
-		resource := api.KindNamed(model.RefOf(workload).Kind).Resource()
+	if _, scales := workload.Replicas(scaled); !scales {
+		resource := api.KindNamed(model.RefOf(scaled).Kind).Resource()
 		return nil, fmt.Errorf("%s does not implement the scale subresource", schema.GroupResource{Group: resource.Group, Resource: resource.Plural})
 	}
-	if deployment, owned := controllerOf(w, workload).(*appsv1.Deployment); owned {
+	if deployment, owned := controllerOf(w, scaled).(*appsv1.Deployment); owned {
 		return deployment, nil
 	}
-	return workload, nil
+	return scaled, nil
 }
 
 func controllerOf(w *sim.World, object model.Object) model.Object {
@@ -81,18 +81,4 @@ func controllerOf(w *sim.World, object model.Object) model.Object {
 		}
 	}
 	return nil
-}
-
-func replicasOf(object model.Object) (replicas int32, scales bool) {
-	switch object := object.(type) {
-	case *appsv1.Deployment:
-		return *object.Spec.Replicas, true
-	case *appsv1.ReplicaSet:
-		return *object.Spec.Replicas, true
-	case *appsv1.StatefulSet:
-		return ptr.Deref(object.Spec.Replicas, 1), true
-	case *v1.ReplicationController:
-		return ptr.Deref(object.Spec.Replicas, 1), true
-	}
-	return 0, false
 }

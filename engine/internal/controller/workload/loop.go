@@ -108,7 +108,7 @@ func (l Loop[T]) TellWait(w *sim.World, owner T, what, key string, values ...str
 // Conclude ends a sync. If the API server refused it something, it tells so and sets the time to try again.
 func (l Loop[T]) Conclude(w *sim.World, owner T, refusal error) {
 	uid, ref := string(owner.GetUID()), model.RefOf(owner)
-	if refusal == nil || IsClosing(refusal) {
+	if refusal == nil || isClosing(refusal) {
 		retryDelays.Delete(w, uid)
 		w.Cancel(sim.Work{Actor: l.Self, Key: api.Key(owner), Purpose: "retry"})
 		return
@@ -123,8 +123,8 @@ func (l Loop[T]) Conclude(w *sim.World, owner T, refusal error) {
 	l.Timer(w, owner, "retry", w.Now()+delay)
 }
 
-// IsClosing reports whether a refusal is that of a namespace which is being deleted, and so not worth another try.
-func IsClosing(refusal error) bool {
+// isClosing reports whether a refusal is that of a namespace which is being deleted, and so not worth another try.
+func isClosing(refusal error) bool {
 	return apierrors.HasStatusCause(refusal, v1.NamespaceTerminatingCause)
 }
 

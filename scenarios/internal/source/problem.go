@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"fmt"
@@ -35,74 +35,74 @@ func (p *Problem) in(file string, offset int) *Problem {
 	return &placed
 }
 
-// cause is the code of a Problem.
-type cause string
+// Cause is the code of a Problem.
+type Cause string
 
 // Why a file is refused.
 const (
-	badEncoding  cause = "encoding"
-	fileTooLarge cause = "file-too-large"
-	tooLarge     cause = "object-too-large"
-	tooDeep      cause = "too-deep"
-	tooAliased   cause = "too-aliased"
-	noObjects    cause = "no-objects"
-	notAnObject  cause = "not-an-object"
-	fieldNotSet  cause = "not-set"
-	noSeparator  cause = "no-separator"
-	lostBreaks   cause = "lost-line-breaks"
-	shellCommand cause = "shell-command"
-	template     cause = "template"
-	lineNumbers  cause = "line-numbers"
-	slashComment cause = "slash-comment"
-	unclearTab   cause = "tab"
-	unclearQuote cause = "curly-quote"
-	unclearColon cause = "full-width-colon"
-	tightColon   cause = "no-space-after-colon"
-	strayColon   cause = "stray-colon"
-	noColon      cause = "no-colon"
-	misaligned   cause = "indentation"
-	openQuote    cause = "open-quote"
-	openBracket  cause = "open-bracket"
-	bareQuestion cause = "bare-question-mark"
-	noAnchor     cause = "unknown-anchor"
-	badCharacter cause = "control-character"
-	badSyntax    cause = "syntax"
-	noNamespace  cause = "namespace-missing"
+	badEncoding  Cause = "encoding"
+	fileTooLarge Cause = "file-too-large"
+	tooLarge     Cause = "object-too-large"
+	tooDeep      Cause = "too-deep"
+	tooAliased   Cause = "too-aliased"
+	noObjects    Cause = "no-objects"
+	notAnObject  Cause = "not-an-object"
+	fieldNotSet  Cause = "not-set"
+	noSeparator  Cause = "no-separator"
+	lostBreaks   Cause = "lost-line-breaks"
+	shellCommand Cause = "shell-command"
+	template     Cause = "template"
+	lineNumbers  Cause = "line-numbers"
+	slashComment Cause = "slash-comment"
+	unclearTab   Cause = "tab"
+	unclearQuote Cause = "curly-quote"
+	unclearColon Cause = "full-width-colon"
+	tightColon   Cause = "no-space-after-colon"
+	strayColon   Cause = "stray-colon"
+	noColon      Cause = "no-colon"
+	misaligned   Cause = "indentation"
+	openQuote    Cause = "open-quote"
+	openBracket  Cause = "open-bracket"
+	bareQuestion Cause = "bare-question-mark"
+	noAnchor     Cause = "unknown-anchor"
+	badCharacter Cause = "control-character"
+	badSyntax    Cause = "syntax"
+	NoNamespace  Cause = "namespace-missing"
 )
 
 // Why a scenario is refused.
 const (
-	unknownField  cause = "unknown-field"
-	mistypedField cause = "mistyped-field"
-	setTwice      cause = "set-twice"
-	noLanguage    cause = "no-language"
-	bareOff       cause = "bare-off"
-	wantsLanguage cause = "wants-language"
-	wantsMoment   cause = "wants-moment"
-	wantsText     cause = "wants-text"
-	wantsBoolean  cause = "wants-boolean"
-	wantsInteger  cause = "wants-integer"
-	wantsNumber   cause = "wants-number"
-	wantsList     cause = "wants-list"
-	wantsMapping  cause = "wants-mapping"
+	UnknownField  Cause = "unknown-field"
+	MistypedField Cause = "mistyped-field"
+	setTwice      Cause = "set-twice"
+	NoLanguage    Cause = "no-language"
+	BareOff       Cause = "bare-off"
+	WantsLanguage Cause = "wants-language"
+	WantsMoment   Cause = "wants-moment"
+	WantsText     Cause = "wants-text"
+	WantsBoolean  Cause = "wants-boolean"
+	WantsInteger  Cause = "wants-integer"
+	WantsNumber   Cause = "wants-number"
+	WantsList     Cause = "wants-list"
+	WantsMapping  Cause = "wants-mapping"
 )
 
 // What was repaired, or read in a way that may surprise.
 const (
-	fixedFence     cause = "repaired-fence"
-	fixedProse     cause = "repaired-prose"
-	fixedMargin    cause = "repaired-margin"
-	fixedTabs      cause = "repaired-tabs"
-	fixedSpaces    cause = "repaired-spaces"
-	fixedQuotes    cause = "repaired-quotes"
-	fixedMarks     cause = "repaired-punctuation"
-	keptLookalike  cause = "kept-lookalike"
-	repeatedKey    cause = "repeated-key"
-	repeatedObject cause = "repeated-kind"
-	lateMerge      cause = "late-merge"
+	fixedFence     Cause = "repaired-fence"
+	fixedProse     Cause = "repaired-prose"
+	fixedMargin    Cause = "repaired-margin"
+	fixedTabs      Cause = "repaired-tabs"
+	fixedSpaces    Cause = "repaired-spaces"
+	fixedQuotes    Cause = "repaired-quotes"
+	fixedMarks     Cause = "repaired-punctuation"
+	keptLookalike  Cause = "kept-lookalike"
+	repeatedKey    Cause = "repeated-key"
+	repeatedObject Cause = "repeated-kind"
+	lateMerge      Cause = "late-merge"
 )
 
-var messages = map[cause]string{
+var messages = map[Cause]string{
 	badEncoding:  "this is not UTF-8 or UTF-16 text; save the file as UTF-8",
 	fileTooLarge: "the file is larger than 4 MiB",
 	tooLarge:     "this object is larger than 1 MiB",
@@ -131,19 +131,19 @@ var messages = map[cause]string{
 	badCharacter: "this line has the control character {character}; remove it",
 	badSyntax:    "{detail}",
 
-	unknownField:  `unknown field "{field}"; the fields here are {known}`,
-	mistypedField: `unknown field "{field}"; did you mean "{near}"?`,
+	UnknownField:  `unknown field "{field}"; the fields here are {known}`,
+	MistypedField: `unknown field "{field}"; did you mean "{near}"?`,
 	setTwice:      `key "{key}" already set`,
-	noLanguage:    `"{key}" is neither en nor zh; between braces, a text with a comma needs quotes`,
-	bareOff:       `YAML reads off as false; write "off" in quotes`,
-	wantsLanguage: "{field} needs its language: put en: or zh: before the text, on a line of its own",
-	wantsMoment:   "{field} must be a moment, such as 30s or 1m30s",
-	wantsText:     "{field} must be text; put the value in quotes",
-	wantsBoolean:  "{field} must be true or false, without quotes",
-	wantsInteger:  "{field} must be a whole number within its range, without quotes",
-	wantsNumber:   "{field} must be a number, without quotes",
-	wantsList:     "{field} must be a list; begin each item with a dash",
-	wantsMapping:  "{field} must have fields, each as name: value",
+	NoLanguage:    `"{key}" is neither en nor zh; between braces, a text with a comma needs quotes`,
+	BareOff:       `YAML reads off as false; write "off" in quotes`,
+	WantsLanguage: "{field} needs its language: put en: or zh: before the text, on a line of its own",
+	WantsMoment:   "{field} must be a moment, such as 30s or 1m30s",
+	WantsText:     "{field} must be text; put the value in quotes",
+	WantsBoolean:  "{field} must be true or false, without quotes",
+	WantsInteger:  "{field} must be a whole number within its range, without quotes",
+	WantsNumber:   "{field} must be a number, without quotes",
+	WantsList:     "{field} must be a list; begin each item with a dash",
+	WantsMapping:  "{field} must have fields, each as name: value",
 
 	fixedFence:     "the code fence was left out",
 	fixedProse:     "the text around the code was left out",
@@ -158,8 +158,8 @@ var messages = map[cause]string{
 	lateMerge:      `this merge replaces the "{key}" above it, as in kubectl; put << first to override it`,
 }
 
-// at is the problem on a line. values are pairs of name and text.
-func (c cause) at(line int, values ...string) *Problem {
+// At is the problem on a line. values are pairs of name and text.
+func (c Cause) At(line int, values ...string) *Problem {
 	problem := &Problem{Line: line, Code: string(c), Message: messages[c]}
 	if len(values) > 0 {
 		problem.Values = map[string]string{}

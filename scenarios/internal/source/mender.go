@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"fmt"
@@ -51,7 +51,7 @@ func mendLines(lines []string, tabWidth int) ([]string, notes) {
 	return mended, m.notes
 }
 
-func (m *mender) note(repair cause) { m.notes.add(repair.at(m.number)) }
+func (m *mender) note(repair Cause) { m.notes.add(repair.At(m.number)) }
 
 func (m *mender) copy(length int) { m.replace(length, m.rest[:length]) }
 
@@ -75,7 +75,7 @@ func (m *mender) copyValue(length int) {
 func (m *mender) keep(text string) {
 	if r, _ := utf8.DecodeRuneInString(text); !slices.Contains(m.kept, r) {
 		m.kept = append(m.kept, r)
-		m.notes.add(keptLookalike.at(m.number, "character", fmt.Sprintf("%#U", r)))
+		m.notes.add(keptLookalike.At(m.number, "character", fmt.Sprintf("%#U", r)))
 	}
 }
 

@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"errors"
@@ -14,7 +14,7 @@ import (
 
 type sign struct {
 	pattern *regexp.Regexp
-	cause   cause
+	cause   Cause
 }
 
 var (
@@ -72,7 +72,7 @@ func explain(source string, err error) *Problem {
 	line = min(max(line, 1), len(lines))
 	for number := line; number >= max(line-1, 1); number-- {
 		if slip := match(slips, lines[number-1]); slip != "" {
-			return slip.at(number)
+			return slip.At(number)
 		}
 	}
 	complaint := match(complaints, detail)
@@ -80,14 +80,14 @@ func explain(source string, err error) *Problem {
 	case complaint == "":
 		complaint = badSyntax
 	case complaint == openBracket && strings.Contains(quoted.ReplaceAllString(lines[line-1], ""), "?"):
-		return bareQuestion.at(line)
+		return bareQuestion.At(line)
 	case complaint == misaligned && slices.ContainsFunc(lines[:line-1], func(text string) bool { return strings.HasPrefix(text, "...") }):
-		return noSeparator.at(line)
+		return noSeparator.At(line)
 	}
-	return complaint.at(line, "detail", detail)
+	return complaint.At(line, "detail", detail)
 }
 
-func match(signs []sign, text string) cause {
+func match(signs []sign, text string) Cause {
 	const enough = 2000
 	for _, sign := range signs {
 		if sign.pattern.MatchString(text[:min(len(text), enough)]) {
@@ -103,7 +103,7 @@ func foreignText(lines []string) *Problem {
 	for i, line := range lines {
 		comment := strings.HasPrefix(line, "#")
 		if found := match(foreignSigns, line); found != "" && (!comment || isBlank(lines)) {
-			return found.at(i + 1)
+			return found.At(i + 1)
 		}
 		if line != "" && !comment {
 			if looked++; looked == 2 {
@@ -156,13 +156,13 @@ func findUnplaced(lines []string, detail string) *Problem {
 	for i, line := range lines {
 		switch {
 		case anchor != nil && strings.Contains(line, "*"+anchor[1]):
-			return noAnchor.at(i+1, "name", anchor[1])
+			return noAnchor.At(i+1, "name", anchor[1])
 		case strings.Contains(detail, "map key") && templateSign.MatchString(line):
-			return template.at(i + 1)
+			return template.At(i + 1)
 		case strings.HasPrefix(detail, "control characters"):
 			for _, r := range line {
 				if unicode.IsControl(r) && r != '\t' && r != '\u0085' {
-					return badCharacter.at(i+1, "character", fmt.Sprintf("%U", r))
+					return badCharacter.At(i+1, "character", fmt.Sprintf("%U", r))
 				}
 			}
 		}

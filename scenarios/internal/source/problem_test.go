@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"os"
@@ -13,7 +13,7 @@ import (
 func TestThePageHasWordsForEveryCause(t *testing.T) {
 	value := regexp.MustCompile(`\{\w+\}`)
 	for _, language := range []string{"en", "zh"} {
-		data, err := os.ReadFile("../web/internal/words/messages/editor." + language + ".yaml")
+		data, err := os.ReadFile("../../../web/internal/words/messages/editor." + language + ".yaml")
 		require.NoError(t, err)
 		var words map[string]string
 		require.NoError(t, yaml.Unmarshal(data, &words))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	yamlnodes "go.yaml.in/yaml/v3"
@@ -26,7 +25,6 @@ type fieldFault struct {
 var (
 	namedField = regexp.MustCompile(`(?:unknown|duplicate) field "([^"]+)"`)
 	wrongType  = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.(\S+) of type`)
-	pathPart   = regexp.MustCompile(`\[[^\]]*\]|[^.\[]+`)
 
 	yamlTags = map[string]string{"string": "!!str", "number": "!!int !!float", "bool": "!!bool !!str", "object": "!!map", "array": "!!seq"}
 )
@@ -73,53 +71,4 @@ func isQuantity(text string) bool {
 	}
 	_, err := resource.ParseQuantity(text)
 	return err == nil
-}
-
-// lineOf finds a field in an object, or else the nearest thing that holds it.
-func lineOf(object *yamlnodes.Node, field string, pattern func(string, *yamlnodes.Node) bool) int {
-	holder, node, line := object, object, object.Line
-	for _, part := range pathPart.FindAllString(field, -1) {
-		key, value := child(node, strings.Trim(part, "[]"))
-		if value == nil {
-			break
-		}
-		line, holder, node = key.Line, node, value
-	}
-	if pattern != nil {
-		if found := search(holder, pattern); found > 0 {
-			return found
-		}
-	}
-	return line
-}
-
-// child looks through aliases and merges. Of repeated keys it finds the last, which is the one that counts.
-func child(node *yamlnodes.Node, name string) (key, value *yamlnodes.Node) {
-	node = resolved(node)
-	if index, err := strconv.Atoi(name); err == nil && node.Kind == yamlnodes.SequenceNode && index >= 0 && index < len(node.Content) {
-		return node.Content[index], node.Content[index]
-	}
-	for i := len(node.Content) - 2; node.Kind == yamlnodes.MappingNode && i >= 0; i -= 2 {
-		if node.Content[i].Value == name {
-			return node.Content[i], node.Content[i+1]
-		}
-		for _, source := range merged(node.Content[i], node.Content[i+1]) {
-			if key, value := child(source, name); value != nil {
-				return key, value
-			}
-		}
-	}
-	return nil, nil
-}
-
-func search(node *yamlnodes.Node, pattern func(string, *yamlnodes.Node) bool) int {
-	for i, inner := range node.Content {
-		if node.Kind == yamlnodes.MappingNode && i%2 == 1 && pattern(node.Content[i-1].Value, inner) {
-			return node.Content[i-1].Line
-		}
-		if found := search(inner, pattern); found > 0 {
-			return found
-		}
-	}
-	return 0
 }

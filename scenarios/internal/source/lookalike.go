@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"strings"

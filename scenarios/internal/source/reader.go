@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"bytes"
@@ -27,7 +27,7 @@ func encode(value any) json.RawMessage {
 
 // reader gathers the objects of a file.
 type reader struct {
-	objects []manifest
+	objects []Object
 	notes   notes
 	// room is what aliases may still expand to.
 	room int
@@ -44,13 +44,13 @@ func (r *reader) read(lines []string) *Problem {
 			return problem.in("", start)
 		}
 		if end < len(lines) && strings.ContainsFunc(strings.Split(lines[end], "#")[0], isOddSpace) {
-			r.notes.add(fixedSpaces.at(end + 1))
+			r.notes.add(fixedSpaces.At(end + 1))
 			lines[end] = strings.Map(plainSpace, lines[end])
 		}
 		start = end + 1
 	}
 	if len(r.objects) == 0 {
-		return cmp.Or(foreignText(lines), noObjects.at(0))
+		return cmp.Or(foreignText(lines), noObjects.At(0))
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (r *reader) readPart(lines []string, offset int) *Problem {
 	source := joinLines(lines)
 	// Only a List or a series of JSON values can be so long, and the others need not be parsed to know it.
 	if len(source) > largestObject && !strings.Contains(source, "items") && strings.Count(source, `"kind"`) < 2 {
-		return tooLarge.at(1 + max(slices.IndexFunc(lines, hasContent), 0))
+		return tooLarge.At(1 + max(slices.IndexFunc(lines, hasContent), 0))
 	}
 	mended, repairs, problem := mend(lines, r.room)
 	if problem != nil {
@@ -82,7 +82,7 @@ func (r *reader) readPart(lines []string, offset int) *Problem {
 		for _, note := range read.notes {
 			r.notes.add(note.in("", offset+read.offset))
 		}
-		if problem := r.add(manifest{read.json, read.node, offset + read.offset}); problem != nil {
+		if problem := r.add(Object{read.json, read.node, offset + read.offset}); problem != nil {
 			return cmp.Or(foreignText(lines), problem.in("", read.offset))
 		}
 	}
@@ -95,12 +95,12 @@ func needsParsing(line string) bool {
 }
 
 // add takes a document, which is empty, an object or a List.
-func (r *reader) add(whole manifest) *Problem {
-	if string(whole.json) == "null" {
+func (r *reader) add(whole Object) *Problem {
+	if string(whole.JSON) == "null" {
 		return nil
 	}
-	if depthOf(whole.json) > deepest {
-		return tooDeep.at(whole.node.Line)
+	if depthOf(whole.JSON) > Deepest {
+		return tooDeep.At(whole.node.Line)
 	}
 	list, problem := whole.fields(nil)
 	if problem != nil {
@@ -112,11 +112,11 @@ func (r *reader) add(whole manifest) *Problem {
 	}
 	var items []json.RawMessage
 	if json.Unmarshal(list["items"], &items) != nil {
-		return fieldNotSet.at(lineOf(whole.node, "items", nil), "field", "items")
+		return fieldNotSet.At(lineOf(whole.node, "items", nil), "field", "items")
 	}
-	_, nodes := child(whole.node, "items")
+	_, nodes := Child(whole.node, "items")
 	for i, encoded := range items {
-		item := manifest{encoded, whole.node, whole.offset}
+		item := Object{encoded, whole.node, whole.offset}
 		if nodes != nil && i < len(resolved(nodes).Content) {
 			item.node = resolved(nodes).Content[i]
 		}
@@ -133,29 +133,29 @@ func (r *reader) add(whole manifest) *Problem {
 }
 
 // fields checks that this is an object. One that names no type at all is given the implied one.
-func (m *manifest) fields(implied fields) (fields, *Problem) {
+func (o *Object) fields(implied fields) (fields, *Problem) {
 	var object fields
-	if json.Unmarshal(m.json, &object) != nil || object == nil {
-		return nil, notAnObject.at(m.node.Line)
+	if json.Unmarshal(o.JSON, &object) != nil || object == nil {
+		return nil, notAnObject.At(o.node.Line)
 	}
 	if implied.text("kind") != "" && object["kind"] == nil && object["apiVersion"] == nil {
 		maps.Copy(object, implied)
-		m.json = encode(object)
+		o.JSON = encode(object)
 	}
 	for _, name := range []string{"apiVersion", "kind"} {
 		if object.text(name) == "" {
-			return nil, fieldNotSet.at(lineOf(m.node, name, nil), "field", name)
+			return nil, fieldNotSet.At(lineOf(o.node, name, nil), "field", name)
 		}
 	}
 	return object, nil
 }
 
-func (r *reader) addObject(object manifest) *Problem {
+func (r *reader) addObject(object Object) *Problem {
 	var compact bytes.Buffer
-	if json.Compact(&compact, object.json) != nil || compact.Len() > largestObject {
-		return tooLarge.at(object.node.Line)
+	if json.Compact(&compact, object.JSON) != nil || compact.Len() > largestObject {
+		return tooLarge.At(object.node.Line)
 	}
-	object.json = compact.Bytes()
+	object.JSON = compact.Bytes()
 	r.objects = append(r.objects, object)
 	return nil
 }

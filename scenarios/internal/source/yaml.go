@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"bytes"
@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const deepest = 100
+// Deepest is how far a document may be nested.
+const Deepest = 100
 
 // document is a YAML document or a JSON value.
 type document struct {
@@ -66,7 +67,7 @@ func readYAML(source string, room int) (read document, problem *Problem) {
 	}
 	sizes := expansion{room: room, known: map[*yamlnodes.Node]int{}}
 	if read.size = sizes.of(node); sizes.excess != nil {
-		return read, tooAliased.at(sizes.excess.Line)
+		return read, tooAliased.At(sizes.excess.Line)
 	}
 	if read.json, err = yaml.YAMLToJSON([]byte(source)); err != nil {
 		return read, explain(source, err)
@@ -86,7 +87,7 @@ func parse(source string) (*yamlnodes.Node, error) {
 		return nil, err
 	}
 	if err := decoder.Decode(&second); err == nil {
-		return nil, noSeparator.at(second.Line)
+		return nil, noSeparator.At(second.Line)
 	} else if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -144,7 +145,7 @@ func depthOf(encoded []byte) (most int) {
 
 // addRepeats warns of the values that kubectl drops without a word.
 func (n *notes) addRepeats(root *yamlnodes.Node) {
-	walk(root, func(node *yamlnodes.Node) {
+	Walk(root, func(node *yamlnodes.Node) {
 		if node.Kind != yamlnodes.MappingNode {
 			return
 		}
@@ -154,7 +155,7 @@ func (n *notes) addRepeats(root *yamlnodes.Node) {
 			for _, source := range merged(key, node.Content[i+1]) {
 				for j := 0; j < len(source.Content); j += 2 {
 					if name := source.Content[j].Value; seen[name] {
-						n.add(lateMerge.at(key.Line, "key", name))
+						n.add(lateMerge.At(key.Line, "key", name))
 					}
 				}
 			}
@@ -163,41 +164,10 @@ func (n *notes) addRepeats(root *yamlnodes.Node) {
 			case !seen[key.Value]:
 				seen[key.Value] = true
 			case node == root && key.Value == "kind":
-				n.add(repeatedObject.at(key.Line))
+				n.add(repeatedObject.At(key.Line))
 			default:
-				n.add(repeatedKey.at(key.Line, "key", key.Value))
+				n.add(repeatedKey.At(key.Line, "key", key.Value))
 			}
 		}
 	})
-}
-
-func walk(node *yamlnodes.Node, visit func(*yamlnodes.Node)) {
-	visit(node)
-	for _, inner := range node.Content {
-		walk(inner, visit)
-	}
-}
-
-const mergeTag = "!!merge"
-
-// merged lists the mappings that an entry brings in, if its key is <<.
-func merged(key, value *yamlnodes.Node) []*yamlnodes.Node {
-	if key.Tag != mergeTag {
-		return nil
-	}
-	if value.Kind != yamlnodes.SequenceNode {
-		return []*yamlnodes.Node{resolved(value)}
-	}
-	var sources []*yamlnodes.Node
-	for _, source := range value.Content {
-		sources = append(sources, resolved(source))
-	}
-	return sources
-}
-
-func resolved(node *yamlnodes.Node) *yamlnodes.Node {
-	if node.Kind == yamlnodes.AliasNode {
-		return node.Alias
-	}
-	return node
 }

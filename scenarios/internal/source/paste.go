@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"bytes"
@@ -33,18 +33,18 @@ func (n *notes) unwrap(lines []string) {
 		switch {
 		case isBlank(part):
 		case len(fences) > 0 && !slices.ContainsFunc(part, func(line string) bool { return entry.MatchString(trimGaps(line)) }):
-			repairs.add(fixedProse.at(start + 1 + slices.IndexFunc(part, hasContent)))
+			repairs.add(fixedProse.At(start + 1 + slices.IndexFunc(part, hasContent)))
 			commentOut(part)
 		default:
 			if removeMargin(part) {
-				repairs.add(fixedMargin.at(start + 1 + slices.IndexFunc(part, hasContent)))
+				repairs.add(fixedMargin.At(start + 1 + slices.IndexFunc(part, hasContent)))
 			}
 			if start > 0 && !isBlank(unwrapped[:start]) {
 				unwrapped[start-1] = "---"
 			}
 		}
 		if end < len(lines) {
-			repairs.add(fixedFence.at(end + 1))
+			repairs.add(fixedFence.At(end + 1))
 			unwrapped[end] = ""
 		}
 		start = end + 1
@@ -174,17 +174,17 @@ func mendTabs(lines []string, room int) (mended []string, repairs notes, _ *Prob
 		case meaning == nil:
 			mended, repairs, meaning = tried, triedRepairs, read.json
 		case !bytes.Equal(meaning, read.json):
-			return nil, nil, unclearTab.at(triedRepairs[tab].Line)
+			return nil, nil, unclearTab.At(triedRepairs[tab].Line)
 		}
 	}
 	if meaning != nil {
 		return mended, repairs, nil
 	}
 	// No width will do. Where that is a matter of alignment, it is the tabs that are in the way.
-	if code := cause(furthest.Code); code == misaligned || code == strayColon {
+	if code := Cause(furthest.Code); code == misaligned || code == strayColon {
 		for number := min(furthest.Line, len(lines)); number >= max(furthest.Line-1, 1); number-- {
 			if match(slips, lines[number-1]) == unclearTab {
-				return nil, nil, unclearTab.at(number)
+				return nil, nil, unclearTab.At(number)
 			}
 		}
 	}
@@ -196,7 +196,7 @@ func mendTabs(lines []string, room int) (mended []string, repairs notes, _ *Prob
 func keepsStrings(original *yamlnodes.Node, mended string) bool {
 	lost := map[string]int{}
 	count := func(root *yamlnodes.Node, by int) {
-		walk(root, func(node *yamlnodes.Node) {
+		Walk(root, func(node *yamlnodes.Node) {
 			const written = yamlnodes.DoubleQuotedStyle | yamlnodes.SingleQuotedStyle | yamlnodes.LiteralStyle | yamlnodes.FoldedStyle
 			if node.Style&written != 0 && trimGaps(strings.ReplaceAll(node.Value, "\n", "")) != "" {
 				lost[node.Value] += by

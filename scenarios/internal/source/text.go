@@ -1,4 +1,4 @@
-package scenarios
+package source
 
 import (
 	"bytes"
@@ -10,9 +10,8 @@ import (
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// DecodeText reads a file as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark,
-// with any line endings. Its error is a Problem.
-func DecodeText(data []byte) (string, error) {
+// Decode reads UTF-8 or UTF-16, and ends all lines with LF. Its error is a Problem.
+func Decode(data []byte) (string, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
 		data = fromUTF16(data, binary.LittleEndian)
@@ -23,7 +22,7 @@ func DecodeText(data []byte) (string, error) {
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return "", badEncoding.at(number)
+			return "", badEncoding.At(number)
 		}
 	}
 	return text, nil
