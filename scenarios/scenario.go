@@ -1,4 +1,5 @@
 // Package scenarios is the format in which clusters are written down and shared, and the scenarios that are built in.
+// It reads and writes bytes, and may replay a cluster to check them; it opens no file and no connection.
 package scenarios
 
 import (

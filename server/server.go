@@ -1,4 +1,6 @@
 // Package server hosts labs over HTTP and WebSockets.
+// It owns the routes and who may use them, and reaches a cluster only through its lab. Of the disk it touches the data folder
+// and temporary files. A program that imports it also serves as the child process of its own kubectl.
 package server
 
 import (

@@ -1,4 +1,5 @@
 // Package model is the plain data that the engine, the server and the page share.
+// It holds no state, and imports nothing else of the project.
 package model
 
 import (

@@ -1,5 +1,6 @@
 // Package api is the API server's rules: the store, patching and admission,
 // and for each kind its defaults, validation and columns.
+// Every write of an object goes through it. It imports no actor, and knows nothing of machines.
 package api
 
 import (

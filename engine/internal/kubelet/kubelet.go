@@ -1,4 +1,5 @@
 // Package kubelet runs the Pods that are bound to its machine, and reports on them and on the machine.
+// It is the only actor that turns what runs into a status, and it probes through the network.
 package kubelet
 
 import (

@@ -1,4 +1,5 @@
 // Package network carries requests to the processes that really run, whatever the API says of them.
+// It reads Services, EndpointSlices, Ingresses and policies, and writes no object.
 package network
 
 import (

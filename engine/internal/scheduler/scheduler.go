@@ -1,4 +1,6 @@
 // Package scheduler places Pods on nodes: a queue, a cycle of filters and scores, preemption, and a binding.
+// It goes by the API alone, and writes bindings, Pods' conditions and nominations, the victims' deletion, and claims and
+// volumes at PreBind.
 package scheduler
 
 import (

@@ -1,4 +1,5 @@
 // Package sim is the deterministic core: copy-on-write tables, the agenda and keyed choice.
+// It holds all of a cluster's state, and imports only model.
 package sim
 
 import (

@@ -1,4 +1,5 @@
 // Package kubeapi serves a lab's cluster as the Kubernetes HTTP API.
+// It reads on the lab's goroutine, and turns each write into a command; the rules are the engine's.
 package kubeapi
 
 import (

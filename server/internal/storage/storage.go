@@ -1,4 +1,5 @@
 // Package storage keeps labs, short links and classes in SQLite.
+// It alone touches the database, and runs no cluster.
 package storage
 
 import (

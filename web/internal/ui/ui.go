@@ -1,4 +1,5 @@
 // Package ui renders view models as HTML.
+// It reads no cluster, and works nothing out.
 package ui
 
 import (

@@ -1,4 +1,5 @@
 // Package words puts message keys into the viewer's language.
+// It reads only its embedded messages.
 package words
 
 import (

@@ -1,4 +1,5 @@
 // Package attachdetach is the controller that has each volume attached to the nodes whose Pods use it, and to no others.
+// It writes VolumeAttachments, and the attached volumes in a Node's status.
 package attachdetach
 
 import (

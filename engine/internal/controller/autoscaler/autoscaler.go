@@ -1,4 +1,5 @@
 // Package autoscaler is the controller of HorizontalPodAutoscalers. It polls: nothing but its own timer wakes it.
+// It reads metrics, and writes its own status and its target's scale.
 package autoscaler
 
 import (

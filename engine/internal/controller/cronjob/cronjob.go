@@ -1,4 +1,5 @@
 // Package cronjob is the controller that creates Jobs on a schedule.
+// It creates and deletes Jobs, and writes the CronJob's status.
 package cronjob
 
 import (

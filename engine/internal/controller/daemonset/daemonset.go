@@ -1,4 +1,5 @@
 // Package daemonset is the controller that keeps one Pod on each eligible node.
+// It writes its Pods, its revisions and its status, and leaves binding to the scheduler.
 package daemonset
 
 import (

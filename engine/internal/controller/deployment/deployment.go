@@ -1,4 +1,5 @@
 // Package deployment is the controller that rolls a Pod template out through ReplicaSets.
+// It writes ReplicaSets and the Deployment, and never a Pod.
 package deployment
 
 import (

@@ -1,4 +1,5 @@
 // Package diskdriver is the cluster's CSI driver with its sidecars: it makes, attaches, grows and deletes disks.
+// It writes volumes, claims and attachments, and the disks that hold their files.
 package diskdriver
 
 import (

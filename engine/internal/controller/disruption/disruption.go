@@ -1,4 +1,5 @@
 // Package disruption is the controller that counts how many evictions each PodDisruptionBudget can allow.
+// It writes only their status; the Eviction API does the refusing.
 package disruption
 
 import (

@@ -1,4 +1,5 @@
 // Package endpointslice is the controller that lists the Pods behind each Service, in EndpointSlices and in the older Endpoints.
+// It writes only those two kinds.
 package endpointslice
 
 import (

@@ -1,4 +1,5 @@
 // Package ephemeralvolume is the controller that makes the claims for a Pod's generic ephemeral volumes.
+// It only creates claims; the garbage collector deletes them.
 package ephemeralvolume
 
 import (

@@ -1,4 +1,5 @@
 // Package garbage is the garbage collector: it deletes what has lost its owners.
+// It may delete any kind, and edits only owner references and finalizers.
 package garbage
 
 import (

@@ -1,4 +1,5 @@
 // Package job is the controller that runs Pods until enough of them have succeeded, or too many have failed.
+// It creates and deletes the Job's Pods, takes their tracking finalizers off, and writes the Job's status.
 package job
 
 import (

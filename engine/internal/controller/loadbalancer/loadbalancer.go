@@ -1,4 +1,5 @@
 // Package loadbalancer stands for a cloud: it gives outside addresses to LoadBalancer Services and to Ingresses.
+// It writes only their status.
 package loadbalancer
 
 import (

@@ -1,4 +1,5 @@
 // Package namespace is the controller that furnishes a new namespace, and empties a deleted one.
+// It may delete anything in a namespace that is going.
 package namespace
 
 import (

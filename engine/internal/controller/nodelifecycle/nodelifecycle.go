@@ -1,4 +1,5 @@
 // Package nodelifecycle is the controller that notices silent nodes, and taints those that are not Ready or are under pressure.
+// It goes by the API alone, and writes Nodes and their Pods' Ready condition. It deletes nothing.
 package nodelifecycle
 
 import (

@@ -1,4 +1,5 @@
 // Package ownership is what the workload controllers share: finding, adopting and releasing what they own.
+// It is no actor, and edits only owner references.
 package ownership
 
 import (

@@ -1,4 +1,5 @@
 // Package persistentvolume is the controller that binds claims to volumes, and reclaims a volume whose claim is gone.
+// It writes those two kinds, and wipes the files of a volume that it reclaims.
 package persistentvolume
 
 import (

@@ -1,4 +1,5 @@
 // Package podgc is the controller that removes the Pods that no kubelet will: above all, those of a Node that no longer exists.
+// It marks and deletes Pods, and touches no machine.
 package podgc
 
 import (

@@ -1,4 +1,5 @@
 // Package protection is the controller that lets a deleted claim or volume go once nothing uses it.
+// It edits only their finalizers.
 package protection
 
 import (

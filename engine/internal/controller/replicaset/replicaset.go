@@ -1,4 +1,5 @@
 // Package replicaset is the controller that keeps a number of Pods in being. It only counts.
+// It creates, adopts and deletes Pods, and writes the set's status.
 package replicaset
 
 import (

@@ -1,4 +1,5 @@
 // Package revision names Pod templates, and keeps those of StatefulSets and DaemonSets as ControllerRevisions.
+// It is no actor, and writes no other kind.
 package revision
 
 import (

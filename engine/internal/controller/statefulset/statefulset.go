@@ -1,4 +1,5 @@
 // Package statefulset is the controller that keeps one Pod for each ordinal, under a name and with claims that last.
+// It writes its Pods, their claims, its revisions and its status.
 package statefulset
 
 import (

@@ -1,4 +1,5 @@
 // Package tainteviction is the controller that deletes Pods from nodes whose NoExecute taints they do not, or no longer, tolerate.
+// It writes only those Pods.
 package tainteviction
 
 import (

@@ -1,4 +1,5 @@
 // Package ttl is the controller that deletes a Job some time after it has finished.
+// The Job's Pods are the garbage collector's.
 package ttl
 
 import (

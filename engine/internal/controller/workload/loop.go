@@ -1,4 +1,5 @@
 // Package workload is what the controllers that make Pods and Jobs have in common: when to look again, and how to judge a Pod.
+// It is no actor, and writes only for the controller that calls it.
 package workload
 
 import (
