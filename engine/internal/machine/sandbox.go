@@ -93,6 +93,3 @@ func Forget(w *sim.World, podKey string) {
 	StopSandbox(w, podKey)
 	sandboxes.Delete(w, podKey)
 }
-
-// PodsOn lists the keys of the Pods that have left anything on a machine.
-func PodsOn(w *sim.World, host string) []string { return sandboxes.Keys(w, host+"/") }
