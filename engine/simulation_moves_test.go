@@ -19,11 +19,14 @@ type theme []move
 
 // A seed plays only a few themes, as moves drawn from all of them would seldom meet.
 var (
-	deployments  = theme{randomDeployment, randomDeployment, changing("Deployment"), changing("Deployment"), changing("Deployment"), deleting("Pod")}
-	statefulSets = theme{randomStatefulSet, changing("StatefulSet"), changing("StatefulSet"), deleting("Pod"), randomOutage, randomCure}
-	daemonSets   = theme{randomDaemonSet, randomDaemonSet, changing("DaemonSet"), changing("DaemonSet"), randomNodeChange, deleting("Pod")}
-	batches      = theme{randomBatch, randomBatch, changing("Job", "CronJob"), deleting("Pod", "Job")}
-	owners       = theme{
+	deployments  = theme{randomDeployment, randomDeployment, changing("Deployment"), changing("Deployment"), changing("Deployment"), deleting("Pod", "Pod", "Deployment", "ReplicaSet")}
+	statefulSets = theme{
+		randomStatefulSet, randomStatefulSet, changing("StatefulSet"), changing("StatefulSet"), changing("StatefulSet"), randomOutage, randomCure,
+		deleting("Pod"), deleting("Pod", "StatefulSet", "ControllerRevision", "PersistentVolumeClaim"),
+	}
+	daemonSets = theme{randomDaemonSet, randomDaemonSet, changing("DaemonSet"), changing("DaemonSet"), randomNodeChange, deleting("Pod", "DaemonSet", "ControllerRevision")}
+	batches    = theme{randomBatch, randomBatch, changing("Job", "CronJob"), deleting("Pod", "Pod", "Job", "CronJob")}
+	owners     = theme{
 		randomReplicaSet, changing("ReplicaSet"), randomLabel, deleting("Pod"),
 		deleting("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ControllerRevision", "Job", "CronJob", "Node"),
 	}
@@ -85,7 +88,7 @@ func patching(target, patch string) model.Command {
 func deleting(kinds ...string) move {
 	return func(d dice, c *engine.Cluster) model.Command {
 		return model.Command{
-			Delete: anyOf(d, c, kinds...), Cascade: d.rarely("foreground", "orphan"), GracePeriodSeconds: pick(d, nil, nil, nil, new(int64(0)), new(int64(5))),
+			Delete: anyOf(d, c, kinds...), Cascade: pick(d, "", "", "foreground", "orphan"), GracePeriodSeconds: pick(d, nil, nil, nil, new(int64(0)), new(int64(5))),
 		}
 	}
 }

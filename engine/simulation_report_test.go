@@ -87,6 +87,7 @@ func TestASeedGivesTheSameScenario(t *testing.T) {
 // TestPastFailures plays the scenarios that failing seeds have left, which outlast any change to what a seed draws.
 func TestPastFailures(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/simulation/*.yaml") // the pattern is sound
+	require.NotEmpty(t, paths)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text, err := os.ReadFile(path)

@@ -58,16 +58,17 @@ func (s *simulation) comeToRest() {
 	s.give(model.Command{Cure: model.CureAll})
 	s.give(model.Command{Scheduler: &model.SchedulerSettings{}})
 	s.await(onceCured)
+	s.restartControllers()
 	s.tryRemedies()
 
 	s.repair()
 	s.await(onceRepaired)
-	s.run(30 * second)
+	s.restartControllers()
 	for _, r := range onceRepaired {
 		s.hold("once at rest, "+r.promise, r.check(s))
 	}
 
-	s.deleteAll("CronJob", "Job", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "PersistentVolumeClaim")
+	s.deleteAll("CronJob", "Job", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ControllerRevision", "PersistentVolumeClaim")
 	s.await(onceEmptied)
 }
 
@@ -84,6 +85,32 @@ func (s *simulation) await(checks []restCheck) {
 			s.hold(checks[unmet].promise, checks[unmet].check(s))
 		}
 	}
+}
+
+// restartControllers has each look at everything anew. In a quiet cluster it must find nothing to do, or it had missed some news.
+func (s *simulation) restartControllers() {
+	writesWithin := func(length model.Time) error {
+		from := len(s.Steps())
+		s.run(length)
+		for _, step := range s.Steps()[from:] {
+			for _, change := range step.Changes {
+				if kind := change.Ref.Kind; kind != "Event" && kind != "Lease" && kind != webScaler.Kind {
+					return fmt.Errorf("%s wrote %s for %s", step.Actor.Name, change.Ref, step.Why.Key)
+				}
+			}
+		}
+		return nil
+	}
+	if writesWithin(20*second) != nil || len(s.Cluster().Waits()) > 0 {
+		return
+	}
+	for _, name := range engine.ComponentNames() {
+		if name != model.Autoscaler && name != model.MetricsServer {
+			s.give(model.Command{Fault: "stop", Target: "component/" + name})
+		}
+	}
+	s.give(model.Command{Cure: model.CureAll})
+	s.hold("no controller has missed anything", writesWithin(second))
 }
 
 func each[T model.Object](kind string, check func(*simulation, T) error) func(*simulation) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -43,7 +44,7 @@ func isHeld(object model.Object) bool {
 
 func watch(w *sim.World, change model.Change) {
 	consider(w, change.After)
-	if pod, after, ok := api.Pods.Changed(change); ok && after == nil {
+	if pod, after, ok := api.Pods.Changed(change); ok && (after == nil || isShutDown(after)) {
 		for _, key := range api.ClaimKeys(pod) {
 			if claim, found := api.Claims.Lookup(w, key); found {
 				consider(w, claim)
@@ -60,9 +61,8 @@ func start(w *sim.World) {
 
 func act(w *sim.World, work sim.Work) {
 	if claim := api.Claims.Get(w, work.Key); claim != nil && isHeld(claim) {
-		// A Pod holds its claims from when it has a node until it is gone.
 		for _, pod := range api.PodsUsing(w, work.Key) {
-			if pod.Spec.NodeName != "" {
+			if holds(pod, claim) {
 				w.Tell(model.Major, model.RefOf(claim), "protection.inUse", "name", claim.Name, "pod", pod.Name)
 				w.Saw(model.RefOf(pod))
 				return
@@ -73,6 +73,20 @@ func act(w *sim.World, work sim.Work) {
 	if disk := api.PersistentVolumes.Get(w, work.Key); disk != nil && isHeld(disk) && disk.Status.Phase != v1.VolumeBound {
 		release(w, api.PersistentVolumes, disk)
 	}
+}
+
+// holds is true from when a Pod has a node until it is gone. The claim of an ephemeral volume is let go once the Pod has shut down,
+// since a Pod that is deleted in the foreground waits for that claim in turn.
+func holds(pod *v1.Pod, claim *v1.PersistentVolumeClaim) bool {
+	namesIt := func(source v1.Volume) bool {
+		return source.PersistentVolumeClaim != nil && source.PersistentVolumeClaim.ClaimName == claim.Name
+	}
+	return pod.Spec.NodeName != "" && (slices.ContainsFunc(pod.Spec.Volumes, namesIt) || metav1.IsControlledBy(claim, pod) && !isShutDown(pod))
+}
+
+// isShutDown is true of a Pod that only a finalizer keeps.
+func isShutDown(pod *v1.Pod) bool {
+	return pod.DeletionGracePeriodSeconds != nil && *pod.DeletionGracePeriodSeconds == 0
 }
 
 func release(w *sim.World, kind api.Kind, object model.Object) {
