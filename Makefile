@@ -5,7 +5,7 @@ NODE_MODULES := node_modules/.package-lock.json
 BUNDLE_INPUTS := node_modules/.codemirror-inputs.json
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: run build dist bundle generate test lint simulate load bench conformance
+.PHONY: run build dist bundle generate test lint simulate fuzz load bench conformance
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
@@ -55,6 +55,14 @@ lint: $(NODE_MODULES)
 # FOR is how long to run, and SEED the first seed.
 simulate:
 	go test ./engine -count=1 -timeout 0 -v -run 'Simulation$$' -seeds-for $(or $(FOR),10m) -first-seed $(or $(SEED),$(shell date +%s)000)
+
+# Each fuzz target in turn, for FOR. Only kubestep's own packages are instrumented, which go test -fuzz has no flag for.
+fuzz:
+	@set -e; grep -rHo '^func Fuzz[A-Za-z]*' --include='*_test.go' engine scenarios server | while IFS=': ' read -r file _ name; do \
+		go test -c -gcflags='github.com/kubestep/...=-d=libfuzzer' -o bin/fuzz.test ./$${file%/*}; echo $$name; \
+		(cd $${file%/*} && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz "^$$name$$" -test.fuzztime $(or $(FOR),90s) \
+			-test.fuzzminimizetime 20x -test.fuzzcachedir $(CURDIR)/bin/fuzz $(FUZZFLAGS)); \
+	done
 
 # A server under the load of a lecture hall, on loopback. LOAD='-for 20m soak' picks flags and rows.
 load: build

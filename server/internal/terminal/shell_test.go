@@ -11,29 +11,32 @@ import (
 	"github.com/kubestep/kubestep/server/internal/terminal"
 )
 
+// habits are command lines, and what they print when run one after another.
+var habits = [][2]string{
+	{`echo 'a  $b' "c  d" e\ f   g`, "a  $b c  d e f g\n"},
+	{`name=web; export do="-o yaml"; echo ${name}-1 $do "${none:-x}" ${#name}`, "web-1 -o yaml x 3\n"},
+	{`echo "[$(echo a; echo b)]" $(echo c; echo d) $((2 + 3))`, "[a\nb] c d 5\n"},
+	{`false && echo no; true && echo yes; false || echo $?; ! true; echo $?`, "yes\n1\n1\n"},
+	{"cat <<EOF\n$name \\$name\nEOF", "web $name\n"},
+	{"cat <<'EOF'\n$name \\$name\nEOF", "$name \\$name\n"},
+	{"cat <<-EOF | wc -c\n\tab\n\tEOF", "3\n"},
+	{`echo one > f; echo two >> f; cat f; cat < f | wc -l; base64 <<< hi`, "one\ntwo\n2\naGkK\n"},
+	{`cat none 2> e; cat e; cat none 2>&1 | wc -l; cat none &> /dev/null; rm e`, "cat: none: No such file or directory\n1\n"},
+	{`cp f g; mv g h.yaml; touch 空.txt; ls; echo *.yaml; rm h.yaml 空.txt; ls -l f`, "f\nh.yaml\nweb.yaml\n空.txt\nh.yaml web.yaml\n       8 f\n"},
+	{`for i in {1..2} $(seq 5 6); do echo -n $i; done; while true; do echo !; break; done`, "1256!\n"},
+	{`if grep -q nginx web.yaml; then echo a; else echo b; fi; if false; then :; elif false; then :; else echo c; fi`, "a\nc\n"},
+	{`(name=inner); echo $name | tee t; cat t`, "web\nweb\n"},
+	{`seq 20 | head -2; seq 20 | tail -n 1; seq 3 | tail -n +3; while true; do echo y; done | head -n1`, "1\n2\n20\n3\ny\n"},
+	{`seq 30 | grep -A1 -B1 -w '5\|20'`, "4\n5\n6\n--\n19\n20\n21\n"},
+	{`grep -in KIND web.yaml; grep -c app: web.yaml; grep -oE '[0-9]+\.[0-9]+' web.yaml; seq 3 | grep -v 2; echo 'a+b' | grep a+b`, "2:kind: Deployment\n2\n1.27\n1\n3\na+b\n"},
+	{`echo -e 'b 10\na 9\nb 10' > s; sort s | uniq -c; sort -k2 -nru s`, "      1 a 9\n      2 b 10\nb 10\na 9\n"},
+	{`echo -n 密码 | base64 | base64 -d`, "密码"},
+	{`alias ll='ls -l'; ll f # a comment`, "       8 f\n"},
+}
+
 func TestTheHabitsOfAShell(t *testing.T) {
 	y := newTypist(t)
-	for _, habit := range [][2]string{
-		{`echo 'a  $b' "c  d" e\ f   g`, "a  $b c  d e f g\n"},
-		{`name=web; export do="-o yaml"; echo ${name}-1 $do "${none:-x}" ${#name}`, "web-1 -o yaml x 3\n"},
-		{`echo "[$(echo a; echo b)]" $(echo c; echo d) $((2 + 3))`, "[a\nb] c d 5\n"},
-		{`false && echo no; true && echo yes; false || echo $?; ! true; echo $?`, "yes\n1\n1\n"},
-		{"cat <<EOF\n$name \\$name\nEOF", "web $name\n"},
-		{"cat <<'EOF'\n$name \\$name\nEOF", "$name \\$name\n"},
-		{"cat <<-EOF | wc -c\n\tab\n\tEOF", "3\n"},
-		{`echo one > f; echo two >> f; cat f; cat < f | wc -l; base64 <<< hi`, "one\ntwo\n2\naGkK\n"},
-		{`cat none 2> e; cat e; cat none 2>&1 | wc -l; cat none &> /dev/null; rm e`, "cat: none: No such file or directory\n1\n"},
-		{`cp f g; mv g h.yaml; touch 空.txt; ls; echo *.yaml; rm h.yaml 空.txt; ls -l f`, "f\nh.yaml\nweb.yaml\n空.txt\nh.yaml web.yaml\n       8 f\n"},
-		{`for i in {1..2} $(seq 5 6); do echo -n $i; done; while true; do echo !; break; done`, "1256!\n"},
-		{`if grep -q nginx web.yaml; then echo a; else echo b; fi; if false; then :; elif false; then :; else echo c; fi`, "a\nc\n"},
-		{`(name=inner); echo $name | tee t; cat t`, "web\nweb\n"},
-		{`seq 20 | head -2; seq 20 | tail -n 1; seq 3 | tail -n +3; while true; do echo y; done | head -n1`, "1\n2\n20\n3\ny\n"},
-		{`seq 30 | grep -A1 -B1 -w '5\|20'`, "4\n5\n6\n--\n19\n20\n21\n"},
-		{`grep -in KIND web.yaml; grep -c app: web.yaml; grep -oE '[0-9]+\.[0-9]+' web.yaml; seq 3 | grep -v 2; echo 'a+b' | grep a+b`, "2:kind: Deployment\n2\n1.27\n1\n3\na+b\n"},
-		{`echo -e 'b 10\na 9\nb 10' > s; sort s | uniq -c; sort -k2 -nru s`, "      1 a 9\n      2 b 10\nb 10\na 9\n"},
-		{`echo -n 密码 | base64 | base64 -d`, "密码"},
-		{`alias ll='ls -l'; ll f # a comment`, "       8 f\n"},
-	} {
+	for _, habit := range habits {
 		assert.Equal(t, habit[1], y.says(habit[0]), habit[0])
 	}
 }

@@ -47,6 +47,11 @@ spec:
 func newTypist(t testing.TB) *typist { return newTypistWithin(t, kubectl.UsualLimits) }
 
 func newTypistWithin(t testing.TB, limits kubectl.Limits) *typist {
+	api, runner := newLab(t, limits)
+	return (&typist{t: t, api: api, runner: runner}).anotherTab()
+}
+
+func newLab(t testing.TB, limits kubectl.Limits) (kubeapi.API, *kubectl.Runner) {
 	store, err := storage.Open(t.TempDir(), nil)
 	require.NoError(t, err)
 	hub, runner := lab.NewHub(store, nil), kubectl.NewRunner(limits, nil)
@@ -60,8 +65,7 @@ func newTypistWithin(t testing.TB, limits kubectl.Limits) *typist {
 	empty.Files = map[string]string{"web.yaml": webManifest}
 	id, err := hub.Create(empty, storage.Access{})
 	require.NoError(t, err)
-	api := kubeapi.API{Do: func(ctx context.Context, run func(*lab.Lab) error) error { return hub.Do(ctx, id, run) }}
-	return (&typist{t: t, api: api, runner: runner}).anotherTab()
+	return kubeapi.API{Do: func(ctx context.Context, run func(*lab.Lab) error) error { return hub.Do(ctx, id, run) }}, runner
 }
 
 func (y *typist) anotherTab() *typist {
