@@ -299,6 +299,8 @@ func podHasSettled(s *simulation, pod *v1.Pod) error {
 		return unless(len(pod.Spec.SchedulingGates) > 0 || c.Attempt(pod).Chosen < 0 || waitsForItsClaim(c, pod), "it fits, and has no node")
 	case cannotRun(&pod.Spec), hasClaim(pod) && pod.Status.Phase == v1.PodPending:
 		return nil
+	case pod.Spec.Containers[0].Name == "task" && controllerOf(c, pod) == nil:
+		return nil // with no Job to give up on it, a task that fails is restarted for ever
 	}
 	return unless(isReady(pod) && runsIn(c, pod), "it is %s", row(pod))
 }

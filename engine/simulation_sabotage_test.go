@@ -156,11 +156,17 @@ var sabotages = map[string]sabotage{
 }
 
 func (b sabotage) begin(t *testing.T) {
-	if b.misdeed == nil {
-		t.Cleanup(engine.Deafen(b.actor))
-	} else {
-		t.Cleanup(engine.Sabotage(b.actor, b.misdeed))
-	}
+	t.Cleanup(engine.Rewire(b.actor, func(actor *sim.Actor) {
+		if b.misdeed == nil {
+			actor.Watch = nil
+			return
+		}
+		act := actor.Act
+		actor.Act = func(w *sim.World, work sim.Work) {
+			act(w, work)
+			b.misdeed(w)
+		}
+	}))
 }
 
 // found is the first of a few seeds that fails when only one invariant is checked.
@@ -192,7 +198,7 @@ func TestEachInvariantCanFail(t *testing.T) {
 	}
 }
 
-func TestADeafControllerKeepsTheClusterFromRest(t *testing.T) {
+func TestAnIdleControllerKeepsTheClusterFromRest(t *testing.T) {
 	for _, c := range []struct {
 		actor, promise string
 		manifests      []string
@@ -202,18 +208,28 @@ func TestADeafControllerKeepsTheClusterFromRest(t *testing.T) {
 		{model.StatefulSetController, "StatefulSets complete", []string{statefulSetOf(2, "")}},
 		{model.DaemonSetController, "DaemonSets complete", []string{setOf("DaemonSet", "", "")}},
 		{model.JobController, "Jobs finish", []string{jobOf("", "Never", "true")}},
-		{model.Kubelet, "every Pod runs that can", []string{web(1, "", "")}},
+		{model.Scheduler, "every Pod runs that can", []string{web(1, "", "")}},
 		{model.EndpointSlices, "EndpointSlices list the Pods that their Services select", []string{web(1, "", ""), serviceOfWeb(port80)}},
 		{model.DisruptionController, "budgets count their Pods", []string{web(1, "", ""), webBudget("web", 1)}},
 		{model.GarbageCollector, "nothing is left behind", []string{web(1, "", "")}},
 	} {
 		t.Run(c.actor, func(t *testing.T) {
-			sabotage{actor: c.actor}.begin(t)
-			s := newSimulation(model.Setup{Nodes: threeNodes.Nodes[:1]}).reenact([]action{{command: new(applying(c.manifests...))}})
-			require.NotNil(t, s.failure)
-			assert.Equal(t, c.promise, s.failure.promise)
+			t.Cleanup(engine.Rewire(c.actor, func(actor *sim.Actor) { actor.Act = func(*sim.World, sim.Work) {} }))
+			assert.Equal(t, c.promise, brokenBy(t, c.manifests...))
 		})
 	}
+}
+
+// brokenBy is the first promise that is broken once some manifests are applied.
+func brokenBy(t *testing.T, manifests ...string) string {
+	s := newSimulation(model.Setup{Nodes: threeNodes.Nodes[:1]}).reenact([]action{{command: new(applying(manifests...))}})
+	require.NotNil(t, s.failure)
+	return s.failure.promise
+}
+
+func TestADeafControllerIsFoundOut(t *testing.T) {
+	sabotage{actor: model.DeploymentController}.begin(t)
+	assert.Equal(t, "no controller has missed anything", brokenBy(t, web(1, "", "")))
 }
 
 func TestAnActorWithAMemoryIsFoundOut(t *testing.T) {
@@ -223,9 +239,7 @@ func TestAnActorWithAMemoryIsFoundOut(t *testing.T) {
 			rewriteANode(w)
 		}
 	}}.begin(t)
-	s := newSimulation(threeNodes).reenact([]action{{command: new(applying(web(1, "", "")))}})
-	require.NotNil(t, s.failure)
-	assert.Equal(t, "a second run gives the same bytes", s.failure.promise)
+	assert.Equal(t, "a second run gives the same bytes", brokenBy(t, web(1, "", "")))
 }
 
 func TestAFailureIsAShortScenarioThatOpensAtIt(t *testing.T) {

@@ -23,23 +23,12 @@ func ComponentNames() (names []string) {
 	return names
 }
 
-// Sabotage has an actor do something more in each of its steps, in every cluster, until it is mended.
-func Sabotage(name string, misdeed func(*sim.World)) (mend func()) {
+// Rewire changes an actor in every cluster, until it is mended.
+func Rewire(name string, change func(*sim.Actor)) (mend func()) {
 	actor := actorNamed(name)
-	sound := actor.Act
-	actor.Act = func(w *sim.World, work sim.Work) {
-		sound(w, work)
-		misdeed(w)
-	}
-	return func() { actor.Act = sound }
-}
-
-// Deafen has an actor hear of no write, in every cluster, until it is mended.
-func Deafen(name string) (mend func()) {
-	actor := actorNamed(name)
-	sound := actor.Watch
-	actor.Watch = nil
-	return func() { actor.Watch = sound }
+	sound := *actor
+	change(actor)
+	return func() { *actor = sound }
 }
 
 // MachineNames lists the machines, those whose Node is gone too.
