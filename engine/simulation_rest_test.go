@@ -94,7 +94,8 @@ func (s *simulation) restartControllers() {
 		s.run(length)
 		for _, step := range s.Steps()[from:] {
 			for _, change := range step.Changes {
-				if kind := change.Ref.Kind; kind != "Event" && kind != "Lease" && kind != webScaler.Kind {
+				// A real DaemonSet's status too lags behind a change to a node that calls for no Pod to come or go.
+				if !slices.Contains([]string{"Event", "Lease", "DaemonSet", webScaler.Kind}, change.Ref.Kind) {
 					return fmt.Errorf("%s wrote %s for %s", step.Actor.Name, change.Ref, step.Why.Key)
 				}
 			}
@@ -266,6 +267,10 @@ func isInTheWay(c *engine.Cluster, pod *v1.Pod) bool {
 	if owner == nil || !strings.HasPrefix(pod.Name, owner.GetName()+"-") {
 		return true
 	}
+	// A real kubelet too never mounts a claim that is being deleted, which the Pod then holds up.
+	if claim, found := c.Get(ledgerOf(pod)); found && claim.GetDeletionTimestamp() != nil && !isReady(pod) {
+		return true
+	}
 	_, replacesIt := owner.(*appsv1.DaemonSet)
 	return !replacesIt && controllerOf(c, owner) == nil && (cannotRun(&pod.Spec) || hasRules(&pod.Spec))
 }
@@ -393,12 +398,16 @@ func daemonSetIsComplete(s *simulation, set *appsv1.DaemonSet) error {
 	return allAre(nodes, s.count(set, isHealthy), status.DesiredNumberScheduled, status.UpdatedNumberScheduled, status.NumberAvailable)
 }
 
+func ledgerOf(pod *v1.Pod) model.Ref {
+	return model.Ref{Kind: "PersistentVolumeClaim", Namespace: pod.Namespace, Name: "data-" + pod.Name}
+}
+
 // ledgerIsWhole wants a ledger to have found on its disk every Pod that has been ready with its claim, and no Pod of another name.
 func ledgerIsWhole(s *simulation, pod *v1.Pod) error {
 	if pod.Spec.Containers[0].Name != "ledger" {
 		return nil
 	}
-	claim, found := s.Cluster().Get(model.Ref{Kind: "PersistentVolumeClaim", Namespace: pod.Namespace, Name: "data-" + pod.Name})
+	claim, found := s.Cluster().Get(ledgerOf(pod))
 	if !found {
 		return errors.New("its claim is gone")
 	} else if !strings.HasPrefix(claim.(*v1.PersistentVolumeClaim).Spec.VolumeName, "pvc-") {
