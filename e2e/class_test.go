@@ -110,10 +110,11 @@ func TestClassFollowsPredictsAndSurvivesARestart(t *testing.T) {
 	projector.photograph("class-tally")
 	c.bo.counts("#poll .right", 0)
 	teacher.sees("#class-buttons", "outcome")
-	_, err = teacher.page.Locator("#speed").SelectOption(playwright.SelectOptionValues{Values: &[]string{"20"}})
-	teacher.must(err)
 	teacher.does("reveal")
 	c.ada.counts("#poll .wrong", 1)
+	teacher.counts(`#play[data-do="pause"]`, 1)
+	_, err = teacher.page.Locator("#speed").SelectOption(playwright.SelectOptionValues{Values: &[]string{"20"}})
+	teacher.must(err)
 	c.bo.sees("#explanation", "ReplicaSet")
 	c.bo.photograph("class-following-zh")
 

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-var fileName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,99}$`)
+var fileName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]*$`)
 
 // ErrFileName is for a name that a lab will not give a file.
 var ErrFileName = errors.New("use up to 100 letters, digits, dots, dashes and underscores")
@@ -22,7 +22,7 @@ func (l *Lab) Files() map[string]string {
 
 // SaveFile keeps a file with the lab. It may be empty.
 func (l *Lab) SaveFile(name, text string) error {
-	if !fileName.MatchString(name) {
+	if !fileName.MatchString(name) || utf8.RuneCountInString(name) > 100 {
 		return fmt.Errorf("%q is not a file name: %w", name, ErrFileName)
 	}
 	if !utf8.ValidString(text) {

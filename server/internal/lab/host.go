@@ -85,7 +85,6 @@ func (h *host) live(load func() (*Lab, error)) {
 			h.resting.Store(false)
 			current.reply <- l.serve(current.run)
 			current = request{}
-			l.hurry()
 			h.usedAt.Store(time.Now().UnixNano())
 		case <-alarm.C:
 			stays = l.turn(time.Since(time.Unix(0, h.usedAt.Load())))
@@ -102,6 +101,7 @@ func (l *Lab) serve(run func(*Lab) error) (err error) {
 		l.atRest = false
 		return errors.Join(stopped, l.savePosition())
 	}
+	l.hurry()
 	// What only reads must not fail with the disk: it is how a lab is rescued from a full one.
 	if err != nil || reflect.DeepEqual(l.position(), before) && (l.playing || !wasPlaying) {
 		return err

@@ -39,6 +39,7 @@ func (l *Lab) addRecords(records []model.Record, position storage.Position, seen
 	} else if l.hub.pressure() >= full {
 		return l.hub.limits.Refuse(limit.Memory)
 	}
+	l.pacer.leaveLane() // waiting for the disk needs no turn
 	err := l.store.AddRecords(l.id, records, position, seen)
 	if err == nil {
 		l.commands, l.commandBytes = commands, size

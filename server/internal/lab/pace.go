@@ -10,6 +10,9 @@ const (
 	// A lab's work is light until it has had this much at once, or more than one part in lightShare of the time.
 	lightWork  = 100 * time.Millisecond
 	lightShare = 50
+	// longestCharge is the most that counts between two steps. A longer gap is most often the disk's or other labs' doing,
+	// and a busy server must not make every lab look heavy.
+	longestCharge = 4 * time.Millisecond
 	// laneTurn is how long heavy work goes on before that of other labs has its turn.
 	laneTurn = 20 * time.Millisecond
 )
@@ -70,7 +73,7 @@ func (p *pacer) charge() {
 	work := time.Since(p.lookedAt)
 	p.lookedAt = p.lookedAt.Add(work)
 	// However much a lab has done, it is light again after a short rest.
-	p.debt, p.spent, p.total = min(p.debt+work, 2*lightWork), p.spent+work, p.total+work
+	p.debt, p.spent, p.total = min(p.debt+min(work, longestCharge), 2*lightWork), p.spent+work, p.total+work
 }
 
 // takeTurn waits behind the heavy work of other labs. Waiting is no work.

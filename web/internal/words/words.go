@@ -3,54 +3,20 @@
 package words
 
 import (
-	"embed"
-	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/nicksnyder/go-i18n/v2/i18n"
-	"github.com/nicksnyder/go-i18n/v2/i18n/template"
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/language"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-//go:embed messages/*.yaml
-var files embed.FS
-
-// catalogue is the messages of every language, and the keys of the English ones.
-var catalogue = sync.OnceValues(func() (*i18n.Bundle, []string) {
-	bundle := i18n.NewBundle(language.English)
-	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
-	var keys []string
-	paths, _ := fs.Glob(files, "messages/*.yaml") // the pattern is well formed
-	for _, path := range paths {
-		file, err := bundle.LoadMessageFileFS(files, path)
-		if err != nil {
-			panic(err)
-		}
-		for _, message := range file.Messages {
-			if file.Tag == language.English {
-				keys = append(keys, message.ID)
-			}
-		}
-	}
-	return bundle, keys
-})
-
 // Words speaks one language.
 type Words struct {
-	localizer *i18n.Localizer
+	language string
 }
 
 // In returns the words of a language.
-func In(language string) Words {
-	bundle, _ := catalogue()
-	return Words{i18n.NewLocalizer(bundle, language)}
-}
+func In(language string) Words { return Words{language} }
 
 // WithPrefix returns the messages whose keys begin with prefix, by the rest of their keys, with no values filled in.
 func (w Words) WithPrefix(prefix string) map[string]string {
@@ -104,33 +70,23 @@ func (w Words) Rich(key string, values ...string) Sentence {
 }
 
 // Reason puts a reason into words, or returns nil if there is no such message. The value "count" picks the plural form.
-func (w Words) Reason(reason model.Reason) Sentence { return w.fill(w.message(reason), reason.Values) }
+func (w Words) Reason(reason model.Reason) Sentence {
+	return w.fill(w.message(reason).whole, reason.Values)
+}
 
 // Lines is Reason for a message of several lines, which " | " divides.
 func (w Words) Lines(reason model.Reason) (lines []Sentence) {
-	for line := range strings.SplitSeq(w.message(reason), " | ") {
+	for _, line := range w.message(reason).lines {
 		lines = append(lines, w.fill(line, reason.Values))
 	}
 	return lines
 }
 
-func (w Words) message(reason model.Reason) string {
-	config := i18n.LocalizeConfig{MessageID: reason.Key, TemplateParser: template.IdentityParser{}}
-	if count, counted := reason.Values["count"]; counted {
-		config.PluralCount = count
-	}
-	// A message with one form comes back with an error when asked for a plural, and is the right one.
-	text, _ := w.localizer.Localize(&config)
-	return text
-}
-
-var markup = regexp.MustCompile("`|\\*\\*|\\{(\\w+)(?::(\\w+))?\\}")
-
 // Styled reads the `code` and **strong** marks of a text that has no values.
-func Styled(text string) Sentence { return Words{}.fill(text, nil) }
+func Styled(text string) Sentence { return Words{}.fill(tokensOf(text), nil) }
 
-// fill reads a message's marks and puts the values in. Marks within a value are only text.
-func (w Words) fill(text string, values map[string]string) Sentence {
+// fill follows a message's marks and puts the values in. Marks within a value are only text.
+func (w Words) fill(tokens []token, values map[string]string) Sentence {
 	var sentence Sentence
 	style := Plain
 	add := func(text string) {
@@ -140,28 +96,19 @@ func (w Words) fill(text string, values map[string]string) Sentence {
 			sentence = append(sentence, Piece{text, style})
 		}
 	}
-	for {
-		found := markup.FindStringSubmatch(text)
-		if found == nil {
-			add(text)
-			return sentence
-		}
-		before, after, _ := strings.Cut(text, found[0])
-		add(before)
-		switch value, given := values[found[1]]; {
-		case found[1] == "" && style != Plain:
+	for _, t := range tokens {
+		switch value, given := values[t.value]; {
+		case t.toggles != Plain && style != Plain:
 			style = Plain
-		case found[0] == "`":
-			style = Code
-		case found[0] == "**":
-			style = Strong
-		case given:
-			add(w.format(value, found[2]))
+		case t.toggles != Plain:
+			style = t.toggles
+		case t.value != "" && given:
+			add(w.format(value, t.as))
 		default:
-			add(found[0])
+			add(t.text)
 		}
-		text = after
 	}
+	return sentence
 }
 
 func (w Words) format(value, as string) string {
