@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kubestep/kubestep/scenarios"
 )
@@ -36,10 +38,12 @@ func newRoot() *cobra.Command {
 	root := newServe()
 	root.Use, root.Short = "kubestep", "A step debugger for Kubernetes, made for teaching"
 	root.Long = "kubestep is a step debugger for Kubernetes, made for teaching. It simulates a cluster, which you step, rewind\n" +
-		"and break in a browser. Without a command it serves, and prints the address to open."
+		"and break in a browser. Without a command it serves, and prints the address to open.\n" +
+		`"kubestep serve --help" has the flags for hosting.`
 	root.Example = `  kubestep                        # then open http://127.0.0.1:8080
   kubestep --addr 0.0.0.0:8080    # serve a room
   kubestep run -f web.yaml        # tell what a cluster does with a manifest`
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains([]string{"addr", "data", "scenarios"}, flag.Name) })
 	// Cobra then refuses any argument itself, and suggests the command that was meant.
 	root.Args = nil
 	root.Version = describeBuild()

@@ -129,6 +129,15 @@ func TestScheduleTakesADumpAsItIs(t *testing.T) {
 	assert.Equal(t, printed, attempts(t, dumped+strings.Repeat("# A large cluster's dump is above any limit on manifests.\n", 100_000)))
 }
 
+func TestWhatADumpHasBeingDeletedIsStillThere(t *testing.T) {
+	for _, grace := range []string{"", "deletionGracePeriodSeconds: 0, ", "deletionGracePeriodSeconds: 30, "} {
+		leaving := `metadata: {deletionTimestamp: "2025-06-01T00:00:00Z", ` + grace
+		printed := attempts(t, strings.NewReplacer("metadata: {name: young", leaving+"name: young", "metadata: {name: a", leaving+"name: a").Replace(dumped))
+		require.Len(t, printed, 3)
+		assert.Contains(t, printed[0].Message, "1 Insufficient cpu")
+	}
+}
+
 func TestScheduleExplainsInText(t *testing.T) {
 	out, _, err := kubestep(t, dumped, "schedule", "-f", "-")
 	require.NoError(t, err)

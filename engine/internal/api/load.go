@@ -73,7 +73,10 @@ func (k *Of[T]) load(w *sim.World, raw []byte) error {
 	// An object with a UID has been through a server's admission already.
 	admitted := object.GetUID() != ""
 	object.SetUID(cmp.Or(object.GetUID(), types.UID(w.UUID("uid", k.resource.Kind, Key(object)))))
-	object.SetDeletionGracePeriodSeconds(nil)
+	// What is being deleted is still there, and the store would remove an object that has no time left.
+	if object.SetDeletionGracePeriodSeconds(nil); object.GetDeletionTimestamp() != nil {
+		object.SetDeletionGracePeriodSeconds(new(int64(1)))
+	}
 	k.setDefaults(object)
 	if pod, isPod := any(object).(*v1.Pod); isPod {
 		if err := completePod(w, pod, admitted); err != nil {

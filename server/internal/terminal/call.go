@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ type call struct {
 	args  []string
 	flags *pflag.FlagSet
 }
+
+// elsewhere has the notes for commands whose work is done in another part of the page.
+var elsewhere = map[string]string{"journalctl": "onNode", "ssh": "onNode", "systemctl": "onNode", "crictl": "onNode"}
 
 // tools is all that can be run.
 var tools map[string]func(call) error
@@ -57,7 +61,7 @@ func (sh *shell) call(ctx context.Context, command *syntax.CallExpr, std streams
 	tool, known := tools[args[0]]
 	if !known {
 		sh.complain(std, args[0], errors.New("command not found"))
-		sh.send(Event{Type: Note, Text: "unknown"})
+		sh.send(Event{Type: Note, Text: cmp.Or(elsewhere[args[0]], "unknown")})
 		sh.status = notFound
 		return nil
 	}

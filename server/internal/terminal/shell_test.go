@@ -142,3 +142,12 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		y.fails(line, cause)
 	}
 }
+
+func TestACommandOfANodeLeadsToTheNodesDetails(t *testing.T) {
+	y := newTypist(t)
+	for line, note := range map[string]string{"journalctl -u kubelet": "onNode", "python3": "unknown"} {
+		y.begin(line)
+		assert.Equal(t, note, y.await(terminal.Note).Text)
+		y.finish()
+	}
+}
