@@ -56,10 +56,10 @@ lint: $(NODE_MODULES)
 simulate:
 	go test ./engine -count=1 -timeout 0 -v -run 'Simulation$$' -seeds-for $(or $(FOR),10m) -first-seed $(or $(SEED),$(shell date +%s)000)
 
-# Each fuzz target in turn, for FOR. Only kubestep's own packages are instrumented, which go test -fuzz has no flag for.
+# Each fuzz target in turn, for FOR. Only the packages around it are instrumented, where go test -fuzz would rebuild all of Kubernetes.
 fuzz:
 	@set -e; grep -rHo '^func Fuzz[A-Za-z]*' --include='*_test.go' engine scenarios server | while IFS=': ' read -r file _ name; do \
-		go test -c -gcflags='github.com/kubestep/...=-d=libfuzzer' -o bin/fuzz.test ./$${file%/*}; echo $$name; \
+		go test -c -gcflags="./$${file%%/*}/...=-d=libfuzzer" -o bin/fuzz.test ./$${file%/*}; echo $$name; \
 		(cd $${file%/*} && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz "^$$name$$" -test.fuzztime $(or $(FOR),90s) \
 			-test.fuzzminimizetime 20x -test.fuzzcachedir $(CURDIR)/bin/fuzz $(FUZZFLAGS)); \
 	done
