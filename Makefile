@@ -5,7 +5,7 @@ NODE_MODULES := node_modules/.package-lock.json
 BUNDLE_INPUTS := node_modules/.codemirror-inputs.json
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: run build dist bundle generate test lint simulate fuzz load bench conformance
+.PHONY: run build dist animation bundle generate test lint simulate fuzz load bench conformance
 
 run: build
 	bin/kubestep serve --addr $(ADDR)
@@ -35,6 +35,11 @@ bundle: $(NODE_MODULES)
 		--banner:js='/*! CodeMirror and Lezer, by Marijn Haverbeke and others, under the MIT licence */' \
 		--metafile=$(BUNDLE_INPUTS) --outfile=web/internal/assets/bundled/codemirror.js
 endif
+
+# The README's animations, filmed in the real program. The Chinese one needs a font for it.
+animation: $(NODE_MODULES) bundle
+	@e2e/ensure-chromium.sh
+	go test ./e2e -count=1 -run FilmTheReadme -animations "$(CURDIR)/docs"
 
 # The results are committed, so that Go alone builds the product.
 generate: $(NODE_MODULES)
