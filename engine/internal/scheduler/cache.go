@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unique"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -20,7 +22,9 @@ type podInfo struct {
 	// labelBits has a bit for each label, to rule most Pods out of a selector at a glance.
 	labelBits uint64
 	// identity is equal for Pods of one namespace with the same labels.
-	identity    unique.Handle[string]
+	identity unique.Handle[string]
+	// kin is equal for Pods that differ at most in their personal labels, and have the same affinity.
+	kin         unique.Handle[string]
 	terminating bool
 	// pod is as of its last change that matters to a filter; its status may be out of date.
 	pod *v1.Pod
@@ -35,12 +39,23 @@ type podInfo struct {
 // nodeInfo is a node with its Pods, reserved ones too. It is never changed in place, so a cycle's record can keep it.
 type nodeInfo struct {
 	// node is nil where Pods name a node that does not exist.
-	node        *v1.Node
+	node *v1.Node
+	// These are of node. A cycle reads them of every node, and each pointer that it need not follow counts.
+	domains []domain
+	// builtIn repeats those of domains that the built-in spreading goes by.
+	builtIn     [2]domain
+	taints      []v1.Taint
+	cordoned    bool
 	allocatable amounts
 	images      map[string]int64
-	pods        []*podInfo
-	// groups counts the Pods that are not terminating, by identity.
+	// imageBits has a bit for each of their names.
+	imageBits uint64
+
+	pods []*podInfo
+	// groups counts the Pods that are alike.
 	groups []podGroup
+	// fewGroups is where groups is kept if it fits.
+	fewGroups [2]podGroup
 	demand
 	// terms counts the affinity terms of its Pods.
 	terms int
@@ -49,14 +64,31 @@ type nodeInfo struct {
 }
 
 type podGroup struct {
-	labelBits uint64
-	identity  unique.Handle[string]
-	sample    *podInfo
-	count     int
+	labelBits   uint64
+	kin         unique.Handle[string]
+	terminating bool
+	sample      *podInfo
+	count       int
+}
+
+// personalLabels are those that a controller gives each of its Pods a value of its own for.
+var personalLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, batchv1.JobCompletionIndexAnnotation}
+
+// domain is the nodes that have one value for one label.
+type domain struct{ key, value unique.Handle[string] }
+
+func (d domain) String() string { return d.key.Value() + "=" + d.value.Value() }
+
+// roll lists the nodes that exist, in the order of their names. Cycles share it.
+type roll struct {
+	names []string
+	nodes []*nodeInfo
 }
 
 var (
 	nodeInfos = sim.NewTable[*nodeInfo]()
+	// rolls has one row.
+	rolls = sim.NewTable[roll]()
 	// placed holds the bound and reserved Pods, and nominees those for which a node is being cleared.
 	placed   = sim.NewTable[*podInfo]()
 	nominees = sim.NewTable[*podInfo]()
@@ -70,10 +102,27 @@ func infoOf(pod *v1.Pod, node string) *podInfo {
 		terminating: pod.DeletionTimestamp != nil,
 		demand:      demandOf(pod), ports: api.HostPorts(pod), terms: affinityTermsOf(pod), claimKeys: api.ClaimKeys(pod),
 	}
+	shared, affinity := labels.Set{}, ""
 	for key, value := range pod.Labels {
-		info.labelBits |= labelBit(key, value)
+		if info.labelBits |= labelBit(key, value); !slices.Contains(personalLabels, key) {
+			shared[key] = value
+		}
 	}
+	if info.terms != nil {
+		affinity = " " + pod.Spec.Affinity.PodAffinity.String() + pod.Spec.Affinity.PodAntiAffinity.String()
+	}
+	info.kin = unique.Make(pod.Namespace + "/" + shared.String() + affinity)
 	return info
+}
+
+// boundInfoOf is infoOf for a Pod that has just been bound. What was worked out to reserve it, if it was, mostly stands.
+func boundInfoOf(pod *v1.Pod, reserved *podInfo) *podInfo {
+	if reserved == nil || reserved.pod.UID != pod.UID || differs(reserved.pod, pod) || reserved.resizedBy(pod) {
+		return infoOf(pod, pod.Spec.NodeName)
+	}
+	bound := *reserved
+	bound.pod, bound.node = pod, pod.Spec.NodeName
+	return &bound
 }
 
 func (p *podInfo) priority() int32 { return *p.pod.Spec.Priority }
@@ -109,12 +158,15 @@ func labelBit(key, value string) uint64 {
 type podSelector struct {
 	labels.Selector
 	bits uint64
+	// personal is set if it can tell the Pods of a group apart.
+	personal bool
 }
 
 func selectorOf(selector labels.Selector) podSelector {
 	compiled := podSelector{Selector: selector}
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
+		compiled.personal = compiled.personal || slices.Contains(personalLabels, r.Key())
 		if values := r.ValuesUnsorted(); len(values) == 1 && (r.Operator() == selection.Equals || r.Operator() == selection.In) {
 			compiled.bits |= labelBit(r.Key(), values[0])
 		}
@@ -128,27 +180,63 @@ func (s podSelector) selects(p *podInfo) bool {
 
 // describing returns the same Pods on a node that has changed.
 func (n nodeInfo) describing(node *v1.Node) *nodeInfo {
-	if n.node = node; node != nil {
-		n.allocatable, n.images = amountsOf(node.Status.Allocatable), imagesOf(node)
+	if n.node, n.groups = node, append(n.fewGroups[:0], n.groups...); node == nil {
+		return &n
+	}
+	n.allocatable, n.builtIn = amountsOf(node.Status.Allocatable), [2]domain{}
+	n.images, n.imageBits = imagesOf(node)
+	n.taints, n.cordoned, n.domains = node.Spec.Taints, node.Spec.Unschedulable, make([]domain, 0, len(node.Labels))
+	for _, key := range slices.Sorted(maps.Keys(node.Labels)) {
+		d := domain{unique.Make(key), unique.Make(node.Labels[key])}
+		n.domains = append(n.domains, d)
+		if at := slices.IndexFunc(builtInSkew, func(s v1.TopologySpreadConstraint) bool { return s.TopologyKey == key }); at >= 0 {
+			n.builtIn[at] = d
+		}
 	}
 	return &n
+}
+
+// grouped is the node's groups, or with apart a group for each Pod.
+func (n *nodeInfo) grouped(apart bool) []podGroup {
+	if !apart {
+		return n.groups
+	}
+	groups := make([]podGroup, len(n.pods))
+	for i, p := range n.pods {
+		groups[i] = podGroup{p.labelBits, p.identity, p.terminating, p, 1}
+	}
+	return groups
+}
+
+var noValue = unique.Make("")
+
+// domainOf is the node's domain for a label. Without the label its value is empty.
+func (n *nodeInfo) domainOf(key unique.Handle[string]) (d domain, labelled bool) {
+	for _, d := range &n.builtIn {
+		if d.key == key {
+			return d, true
+		}
+	}
+	for _, d := range n.domains {
+		if d.key == key {
+			return d, true
+		}
+	}
+	return domain{key, noValue}, false
 }
 
 // with returns the node with other Pods on it.
 func (n nodeInfo) with(added, removed []*podInfo) *nodeInfo {
 	n.pods = slices.DeleteFunc(slices.Concat(n.pods, added), func(p *podInfo) bool { return slices.Contains(removed, p) })
-	n.groups = slices.Clone(n.groups)
+	n.groups = append(n.fewGroups[:0], n.groups...)
 	tally := func(pods []*podInfo, sign int64) {
 		for _, p := range pods {
 			n.requested, n.assumed = n.requested.plus(p.requested, sign), n.assumed.plus(p.assumed, sign)
 			n.terms += int(sign) * len(p.terms)
-			if p.terminating {
-				continue
-			}
-			if at := slices.IndexFunc(n.groups, func(g podGroup) bool { return g.identity == p.identity }); at >= 0 {
+			if at := slices.IndexFunc(n.groups, func(g podGroup) bool { return g.kin == p.kin && g.terminating == p.terminating }); at >= 0 {
 				n.groups[at].count += int(sign)
 			} else {
-				n.groups = append(n.groups, podGroup{p.labelBits, p.identity, p, 1})
+				n.groups = append(n.groups, podGroup{p.labelBits, p.kin, p.terminating, p, 1})
 			}
 		}
 	}
@@ -185,13 +273,30 @@ func storeNode(w *sim.World, name string, info *nodeInfo) {
 	} else {
 		nodeInfos.Set(w, name, info)
 	}
+	r := rolls.At(w, "")
+	switch at, listed := slices.BinarySearch(r.names, name); {
+	case listed && info.node != nil:
+		r.nodes = slices.Clone(r.nodes)
+		r.nodes[at] = info
+	case listed:
+		r = roll{slices.Concat(r.names[:at], r.names[at+1:]), slices.Concat(r.nodes[:at], r.nodes[at+1:])}
+	case info.node != nil:
+		r = roll{slices.Concat(r.names[:at], []string{name}, r.names[at:]), slices.Concat(r.nodes[:at], []*nodeInfo{info}, r.nodes[at:])}
+	}
+	rolls.Set(w, "", roll{slices.Clip(r.names), slices.Clip(r.nodes)})
 }
 
 // occupy counts a Pod on its node, in place of what was counted for it before.
 func occupy(w *sim.World, p *podInfo) {
-	release(w, api.Key(p.pod))
-	placed.Set(w, api.Key(p.pod), p)
-	storeNode(w, p.node, cachedNode(w, p.node).with([]*podInfo{p}, nil))
+	key := api.Key(p.pod)
+	var replaced []*podInfo
+	if old := placed.At(w, key); old != nil && old.node == p.node {
+		replaced = []*podInfo{old}
+	} else {
+		release(w, key)
+	}
+	placed.Set(w, key, p)
+	storeNode(w, p.node, cachedNode(w, p.node).with([]*podInfo{p}, replaced))
 }
 
 // release stops counting a Pod, and returns what was counted, or nil.

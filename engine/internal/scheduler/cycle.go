@@ -30,12 +30,7 @@ type cycle struct {
 func newCycle(w *sim.World, pod *v1.Pod) *cycle {
 	c := &cycle{
 		podInfo: infoOf(pod, ""), settings: Settings(w), namespaces: namespaceLabels.At(w, ""),
-		nodes: make([]*nodeInfo, 0, nodeInfos.Len(w)), siblings: siblingsOf(w, pod), claims: claimsOf(w, pod),
-	}
-	for _, info := range nodeInfos.Scan(w, "") {
-		if info.node != nil {
-			c.nodes = append(c.nodes, info)
-		}
+		nodes: rolls.At(w, "").nodes, siblings: siblingsOf(w, pod), claims: claimsOf(w, pod),
 	}
 	for _, nominee := range nominees.Scan(w, "") {
 		if nominee.pod.UID != pod.UID && nominee.priority() >= c.priority() {
@@ -66,17 +61,17 @@ func Attempt(w *sim.World, pod *v1.Pod) *model.Decision {
 
 func (c *cycle) decide(w *sim.World) *model.Decision {
 	checks, tried := c.prepare(), c.nodes
-	d := &model.Decision{Pod: c.ref(), Chosen: -1, Turn: model.Turn{Priority: c.priority(), Attempt: 1}}
+	d := &model.Decision{Pod: c.ref(), Nodes: rolls.At(w, "").names, Chosen: -1, Turn: model.Turn{Priority: c.priority(), Attempt: 1}}
 	if at := c.indexOf(c.pod.Status.NominatedNodeName); at >= 0 && c.verdict(checks, c.nodes[at]) == nil {
-		tried, d.AsNominated = c.nodes[at:at+1], true
+		tried, d.Nodes, d.AsNominated = c.nodes[at:at+1], d.Nodes[at:at+1], true
 	}
 	d.Working = working{c, tried, d}
 	for _, check := range checks {
 		d.Filters = append(d.Filters, check.plugin)
 	}
-	d.Nodes, d.Refusals = make([]string, len(tried)), make([]*model.Refusal, len(tried))
+	d.Refusals = make([]*model.Refusal, len(tried))
 	for i, info := range tried {
-		d.Nodes[i], d.Refusals[i] = info.node.Name, c.verdict(checks, info)
+		d.Refusals[i] = c.verdict(checks, info)
 	}
 	switch fitting := fittingOf(d, tried); {
 	case len(tried) == 0:
@@ -122,6 +117,9 @@ func (c *cycle) prepare() []*check {
 
 // withRivals is a node as it will be once the Pods nominated for it have come, or nil if there are none.
 func (c *cycle) withRivals(node *nodeInfo) *nodeInfo {
+	if c.rivals == nil {
+		return nil
+	}
 	if rivals := c.rivals[node.node.Name]; rivals != nil {
 		return node.imagined(rivals, nil)
 	}
@@ -160,6 +158,9 @@ func (c *cycle) verdict(checks []*check, node *nodeInfo) *model.Refusal {
 }
 
 func fittingOf(d *model.Decision, tried []*nodeInfo) []*nodeInfo {
+	if cmp.Or(d.Refusals...) == nil {
+		return tried
+	}
 	fitting := make([]*nodeInfo, 0, len(tried))
 	for i, refusal := range d.Refusals {
 		if refusal == nil {

@@ -15,34 +15,46 @@ const (
 	largeImage  = 1000 * mebi
 )
 
-func imagesOf(node *v1.Node) map[string]int64 {
+// imagesOf gives the size for each name that a node reports, and the bits of the names.
+func imagesOf(node *v1.Node) (sizes map[string]int64, bits uint64) {
 	if len(node.Status.Images) == 0 {
-		return nil
+		return nil, 0
 	}
 	const largest = 1 << 44
-	sizes := map[string]int64{}
+	sizes = map[string]int64{}
 	for _, image := range node.Status.Images {
 		for _, name := range image.Names {
-			sizes[name] = min(max(image.SizeBytes, 0), largest)
+			sizes[name], bits = min(max(image.SizeBytes, 0), largest), bits|imageBit(name)
 		}
 	}
-	return sizes
+	return sizes, bits
+}
+
+func imageBit(name string) uint64 { return labelBit("image", name) }
+
+func (n *nodeInfo) sizeOf(image cachedImage) (size int64, cached bool) {
+	if n.imageBits&image.bit != 0 {
+		size, cached = n.images[image.name]
+	}
+	return size, cached
 }
 
 // cachedImage is one container's image, with the nodes that report it under exactly that name.
 type cachedImage struct {
 	name        string
+	bit         uint64
 	size, nodes int64
 }
 
 func (c *cycle) cachedImages() (images []cachedImage) {
 	for _, container := range slices.Concat(c.pod.Spec.InitContainers, c.pod.Spec.Containers) {
-		image := cachedImage{name: container.Image}
-		if strings.LastIndex(image.name, ":") <= strings.LastIndex(image.name, "/") {
-			image.name += ":latest"
+		name := container.Image
+		if strings.LastIndex(name, ":") <= strings.LastIndex(name, "/") {
+			name += ":latest"
 		}
+		image := cachedImage{name: name, bit: imageBit(name)}
 		for _, n := range c.nodes {
-			if size, cached := n.images[image.name]; cached {
+			if size, cached := n.sizeOf(image); cached {
 				image.size, image.nodes = size, image.nodes+1
 			}
 		}
@@ -60,7 +72,7 @@ func scoreImages(c *cycle, nodes []*nodeInfo) *rating {
 	}
 	sumOn := func(n *nodeInfo) (sum int64) {
 		for _, image := range images {
-			if _, cached := n.images[image.name]; cached {
+			if _, cached := n.sizeOf(image); cached {
 				sum += worth(image)
 			}
 		}
@@ -70,7 +82,7 @@ func scoreImages(c *cycle, nodes []*nodeInfo) *rating {
 	return &rating{scores, func(i int) (findings []finding) {
 		size := func(bytes int64) string { return show(v1.ResourceMemory, bytes) }
 		for _, image := range images {
-			if _, cached := nodes[i].images[image.name]; cached {
+			if _, cached := nodes[i].sizeOf(image); cached {
 				findings = append(findings, note("math.image", "image", image.name, "size", size(image.size),
 					"having", sim.Number(image.nodes), "nodes", sim.Number(len(c.nodes)), "worth", size(worth(image))))
 			} else if long := longName(nodes[i], image.name); long != "" {

@@ -38,12 +38,16 @@ func (c *cycle) accepts() func(*v1.Node) bool {
 	}
 }
 
+// choosesNodes reports whether the Pod has a node selector or required node affinity.
+func (c *cycle) choosesNodes() bool {
+	return len(c.pod.Spec.NodeSelector) > 0 || nodeAffinityOf(c.pod).RequiredDuringSchedulingIgnoredDuringExecution != nil
+}
+
 func filterNodeAffinity(c *cycle) *check {
-	required := nodeAffinityOf(c.pod).RequiredDuringSchedulingIgnoredDuringExecution
-	if len(c.pod.Spec.NodeSelector) == 0 && required == nil {
+	if !c.choosesNodes() {
 		return nil
 	}
-	accepts := c.accepts()
+	required, accepts := nodeAffinityOf(c.pod).RequiredDuringSchedulingIgnoredDuringExecution, c.accepts()
 	check := &check{
 		refuse:  func(n *nodeInfo) *model.Refusal { return refuseIf(!accepts(n.node), wrongLabels) },
 		explain: func(n *nodeInfo) []finding { return append(c.explainNodeSelector(n), explainRequired(required, n)...) },

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"maps"
 	"slices"
+	"unique"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -22,7 +23,7 @@ type affinityTerm struct {
 	required, repels bool
 	// weight is what each matching Pod adds to the score of its domain.
 	weight            int64
-	key               string
+	key               unique.Handle[string]
 	selector          podSelector
 	namespaces        []string
 	namespaceSelector labels.Selector
@@ -34,7 +35,7 @@ func affinityTermsOf(pod *v1.Pod) (terms []affinityTerm) {
 			term.Namespaces = []string{pod.Namespace}
 		}
 		terms = append(terms, affinityTerm{
-			required, repels, int64(weight), term.TopologyKey, selectorOf(api.Selector(term.LabelSelector)), term.Namespaces, api.Selector(term.NamespaceSelector),
+			required, repels, int64(weight), unique.Make(term.TopologyKey), selectorOf(api.Selector(term.LabelSelector)), term.Namespaces, api.Selector(term.NamespaceSelector),
 		})
 	}
 	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
@@ -63,10 +64,15 @@ func (c *cycle) matches(term *affinityTerm, p *podInfo) bool {
 	return slices.Contains(term.namespaces, p.pod.Namespace) || term.namespaceSelector.Matches(c.namespaces[p.pod.Namespace])
 }
 
-// domain is the nodes that have one value for one label.
-type domain struct{ key, value string }
-
-func (d domain) String() string { return d.key + "=" + d.value }
+// getsPersonal reports whether one of the Pod's terms can tell the Pods of a group apart.
+func (p *podInfo) getsPersonal() bool {
+	for i := range p.terms {
+		if p.terms[i].selector.personal {
+			return true
+		}
+	}
+	return false
+}
 
 // relation is how a placed Pod bears on the new one.
 type relation int
@@ -87,28 +93,29 @@ type neighbours struct {
 	counts       [objector + 1]map[domain]int
 }
 
-// visit calls found for each relation of each Pod on a node, with the domain in which it holds.
-func (k *neighbours) visit(n *nodeInfo, found func(relation, domain, *podInfo)) {
+// visit calls found for each relation of each group on a node, or with apart of each Pod, with the domain in which it holds.
+func (k *neighbours) visit(n *nodeInfo, apart bool, found func(relation, domain, podGroup)) {
 	if n.terms == 0 && len(k.wants)+len(k.shuns) == 0 {
 		return
 	}
-	report := func(r relation, term *affinityTerm, p *podInfo) {
-		if value, labelled := n.label(term.key); labelled {
-			found(r, domain{term.key, value}, p)
+	report := func(r relation, term *affinityTerm, g podGroup) {
+		if d, labelled := n.domainOf(term.key); labelled {
+			found(r, d, g)
 		}
 	}
-	for _, p := range n.pods {
+	for _, g := range n.grouped(apart || k.getsPersonal()) {
+		p := g.sample
 		for i := 0; i < len(k.wants) && k.befriends(p); i++ {
-			report(friend, k.wants[i], p)
+			report(friend, k.wants[i], g)
 		}
 		for _, term := range k.shuns {
 			if k.matches(term, p) {
-				report(foe, term, p)
+				report(foe, term, g)
 			}
 		}
 		for i := range p.terms {
 			if term := &p.terms[i]; term.required && term.repels && k.matches(term, k.podInfo) {
-				report(objector, term, p)
+				report(objector, term, g)
 			}
 		}
 	}
@@ -142,19 +149,19 @@ func (k *neighbours) tallyOn(n *nodeInfo) tally {
 		return t
 	}
 	for sign, version := range map[int]*nodeInfo{1: n, -1: n.actual} {
-		k.visit(version, func(r relation, d domain, _ *podInfo) {
+		k.visit(version, false, func(r relation, d domain, g podGroup) {
 			if t.changes[r] == nil {
 				t.changes[r] = map[domain]int{}
 			}
-			t.changes[r][d] += sign
+			t.changes[r][d] += sign * g.count
 		})
 	}
 	return t
 }
 
-func (t tally) has(r relation, n *nodeInfo, key string) bool {
-	value, labelled := n.label(key)
-	return labelled && t.counts[r][domain{key, value}]+t.changes[r][domain{key, value}] > 0
+func (t tally) has(r relation, n *nodeInfo, key unique.Handle[string]) bool {
+	d, labelled := n.domainOf(key)
+	return labelled && t.counts[r][d]+t.changes[r][d] > 0
 }
 
 // isFirst reports whether the Pod is the first of a group that wants to be together. Without this exception none could start.
@@ -173,18 +180,18 @@ func (t tally) isFirst() bool {
 }
 
 func (t tally) satisfies(n *nodeInfo, term *affinityTerm) bool {
-	_, labelled := n.label(term.key)
+	_, labelled := n.domainOf(term.key)
 	return t.has(friend, n, term.key) || labelled && t.isFirst()
 }
 
 func filterPodAffinity(c *cycle) *check {
 	k := c.neighbours()
 	for _, n := range c.nodes {
-		k.visit(n, func(r relation, d domain, _ *podInfo) {
+		k.visit(n, false, func(r relation, d domain, g podGroup) {
 			if k.counts[r] == nil {
 				k.counts[r] = map[domain]int{}
 			}
-			k.counts[r][d]++
+			k.counts[r][d] += g.count
 		})
 	}
 	if len(k.wants)+len(k.shuns)+len(k.counts[objector]) == 0 {
@@ -201,8 +208,8 @@ func (k *neighbours) refuse(n *nodeInfo) *model.Refusal {
 	if slices.ContainsFunc(k.shuns, func(term *affinityTerm) bool { return t.has(foe, n, term.key) }) {
 		return shunning
 	}
-	for key := range n.node.Labels {
-		if t.has(objector, n, key) {
+	for _, d := range n.domains {
+		if t.has(objector, n, d.key) {
 			return unwelcome
 		}
 	}
@@ -218,9 +225,9 @@ func (k *neighbours) around(n *nodeInfo) (near [objector + 1]map[string][]*podIn
 		if other == n.actual {
 			other = n
 		}
-		k.visit(other, func(r relation, d domain, p *podInfo) {
-			if value, labelled := n.label(d.key); labelled && value == d.value && !slices.Contains(near[r][d.key], p) {
-				near[r][d.key] = append(near[r][d.key], p)
+		k.visit(other, true, func(r relation, d domain, g podGroup) {
+			if key := d.key.Value(); slices.Contains(n.domains, d) && !slices.Contains(near[r][key], g.sample) {
+				near[r][key] = append(near[r][key], g.sample)
 			}
 		})
 	}
@@ -230,7 +237,7 @@ func (k *neighbours) around(n *nodeInfo) (near [objector + 1]map[string][]*podIn
 func (k *neighbours) explain(n *nodeInfo) (findings []finding) {
 	t, near := k.tallyOn(n), k.around(n)
 	about := func(key string, holds bool, term *affinityTerm, pods []*podInfo) finding {
-		return rule(key, holds, "selector", selectorShown(term.selector), "domain", labelsShown(n, term.key), "pods", namesOf(pods))
+		return rule(key, holds, "selector", selectorShown(term.selector), "domain", labelsShown(n, term.key.Value()), "pods", namesOf(pods))
 	}
 	together := editPod(reason("fix.preferAffinity"), func(spec *v1.PodSpec) { spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution = nil })
 	apart := editPod(reason("fix.preferAntiAffinity"), func(spec *v1.PodSpec) {
@@ -243,10 +250,10 @@ func (k *neighbours) explain(n *nodeInfo) (findings []finding) {
 		} else if !holds && len(k.wants) > 1 {
 			key = "rule.affinityAll"
 		}
-		findings = append(findings, about(key, holds, term, near[friend][term.key]).fixedBy(together))
+		findings = append(findings, about(key, holds, term, near[friend][term.key.Value()]).fixedBy(together))
 	}
 	for _, term := range k.shuns {
-		foes := slices.DeleteFunc(slices.Clone(near[foe][term.key]), func(p *podInfo) bool { return !k.matches(term, p) })
+		foes := slices.DeleteFunc(slices.Clone(near[foe][term.key.Value()]), func(p *podInfo) bool { return !k.matches(term, p) })
 		f := about("rule.antiAffinity", len(foes) == 0, term, foes)
 		if f.Fails {
 			f = f.fixedBy(apart, removePod(foes[0]))

@@ -6,17 +6,17 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-// pull is one placed Pod's draw on a domain, or with a negative weight its push.
+// pull is the draw of each Pod of a group on a domain, or with a negative weight its push.
 type pull struct {
 	domain
 	weight int64
-	by     *podInfo
-	// theirs is set where the term is that Pod's, and not the new one's.
+	by     podGroup
+	// theirs is set where the term is theirs, and not the new one's.
 	theirs bool
 }
 
-// pulls visits what the new Pod prefers of the placed ones, and what they prefer or require of it.
-func (c *cycle) pulls(found func(pull)) {
+// pulls visits what the new Pod prefers of the placed ones, and what they prefer or require of it. apart has it take them one by one.
+func (c *cycle) pulls(apart bool, found func(pull)) {
 	var own []*affinityTerm
 	for i := range c.terms {
 		if !c.terms[i].required {
@@ -27,19 +27,19 @@ func (c *cycle) pulls(found func(pull)) {
 		if len(own) == 0 && n.terms == 0 {
 			continue
 		}
-		try := func(term *affinityTerm, on, by *podInfo) {
+		try := func(term *affinityTerm, on *podInfo, by podGroup) {
 			if term.weight != 0 && c.matches(term, on) {
-				if value, labelled := n.label(term.key); labelled {
-					found(pull{domain{term.key, value}, term.weight, by, on != by})
+				if d, labelled := n.domainOf(term.key); labelled {
+					found(pull{d, term.weight, by, on != by.sample})
 				}
 			}
 		}
-		for _, p := range n.pods {
+		for _, g := range n.grouped(apart || c.getsPersonal()) {
 			for _, term := range own {
-				try(term, p, p)
+				try(term, g.sample, g)
 			}
-			for i := range p.terms {
-				try(&p.terms[i], c.podInfo, p)
+			for i := range g.sample.terms {
+				try(&g.sample.terms[i], c.podInfo, g)
 			}
 		}
 	}
@@ -48,13 +48,13 @@ func (c *cycle) pulls(found func(pull)) {
 // scorePodAffinity adds up the pulls on each node's domains, and stretches the sums over the whole range.
 func scorePodAffinity(c *cycle, nodes []*nodeInfo) *rating {
 	byDomain := map[domain]int64{}
-	c.pulls(func(p pull) { byDomain[p.domain] += p.weight })
+	c.pulls(false, func(p pull) { byDomain[p.domain] += p.weight * int64(p.by.count) })
 	if len(byDomain) == 0 {
 		return nil
 	}
 	sums := scoreEach(nodes, func(n *nodeInfo) (sum int64) {
-		for key, value := range n.node.Labels {
-			sum += byDomain[domain{key, value}]
+		for _, d := range n.domains {
+			sum += byDomain[d]
 		}
 		return sum
 	})
@@ -75,10 +75,10 @@ func scorePodAffinity(c *cycle, nodes []*nodeInfo) *rating {
 func (c *cycle) explainPulls(n *nodeInfo) (findings []finding) {
 	var kinds []pull
 	pods := map[pull][]*podInfo{}
-	c.pulls(func(p pull) {
-		if value, labelled := n.label(p.key); labelled && value == p.value {
+	c.pulls(true, func(p pull) {
+		if slices.Contains(n.domains, p.domain) {
 			kind := pull{domain: p.domain, weight: p.weight, theirs: p.theirs}
-			if pods[kind] = append(pods[kind], p.by); len(pods[kind]) == 1 {
+			if pods[kind] = append(pods[kind], p.by.sample); len(pods[kind]) == 1 {
 				kinds = append(kinds, kind)
 			}
 		}

@@ -67,8 +67,9 @@ func watchPod(w *sim.World, key string, before, after *v1.Pod) {
 		}
 	case after.Spec.NodeName != "" && (before == nil || before.Spec.NodeName == ""):
 		forget(w, key)
-		p := infoOf(after, after.Spec.NodeName)
-		if reserved := placed.At(w, key); reserved != nil && !reserved.standsAs(p) {
+		reserved := placed.At(w, key)
+		p := boundInfoOf(after, reserved)
+		if reserved != nil && !reserved.standsAs(p) {
 			announce(w, news{oldPod: reserved})
 		}
 		take(w, p)

@@ -24,10 +24,19 @@ var (
 // spread is a topology spread constraint, ready to count with.
 type spread struct {
 	*v1.TopologySpreadConstraint
-	selector  podSelector
-	namespace string
-	// lastMatch is the identity of the latest group that was counted; most that follow are its twins.
+	key        unique.Handle[string]
+	selector   podSelector
+	countsNone bool
+	namespace  string
+	// lastMatch is the kin of the latest group that was counted; most that follow are its twins.
 	lastMatch unique.Handle[string]
+}
+
+func (c *cycle) spreadOf(constraint *v1.TopologySpreadConstraint, selector labels.Selector) *spread {
+	return &spread{
+		TopologySpreadConstraint: constraint, key: unique.Make(constraint.TopologyKey),
+		selector: selectorOf(selector), countsNone: selector.Empty(), namespace: c.pod.Namespace,
+	}
 }
 
 func (c *cycle) spreads(when v1.UnsatisfiableConstraintAction) (spreads []*spread) {
@@ -42,7 +51,7 @@ func (c *cycle) spreads(when v1.UnsatisfiableConstraintAction) (spreads []*sprea
 				selector = narrowed(selector, labels.SelectorFromValidatedSet(labels.Set{key: value}))
 			}
 		}
-		spreads = append(spreads, &spread{TopologySpreadConstraint: constraint, selector: selectorOf(selector), namespace: c.pod.Namespace})
+		spreads = append(spreads, c.spreadOf(constraint, selector))
 	}
 	return spreads
 }
@@ -96,31 +105,36 @@ func spreadsItsPods(controller model.Object) labels.Selector {
 }
 
 func (s *spread) podsOn(n *nodeInfo) (count int) {
-	if s.selector.Empty() {
+	if s.countsNone {
 		return 0
 	}
-	for _, g := range n.groups {
-		if g.labelBits&s.selector.bits != s.selector.bits {
+	for _, g := range n.grouped(s.selector.personal) {
+		if g.terminating || g.labelBits&s.selector.bits != s.selector.bits {
 			continue
 		}
-		if g.identity == s.lastMatch || g.sample.pod.Namespace == s.namespace && s.selector.selects(g.sample) {
-			s.lastMatch, count = g.identity, count+g.count
+		if g.kin == s.lastMatch || g.sample.pod.Namespace == s.namespace && s.selector.selects(g.sample) {
+			s.lastMatch, count = g.kin, count+g.count
 		}
 	}
 	return count
 }
 
 func hasKeys(n *nodeInfo, spreads []*spread) bool {
-	return !slices.ContainsFunc(spreads, func(s *spread) bool { return !metav1.HasLabel(n.node.ObjectMeta, s.TopologyKey) })
+	for _, s := range spreads {
+		if _, labelled := n.domainOf(s.key); !labelled {
+			return false
+		}
+	}
+	return true
 }
 
 // includes returns the test for the nodes whose Pods a constraint counts: those with the needed keys that its policies allow.
 func (c *cycle) includes(s *spread, needed []*spread) func(*nodeInfo) bool {
 	accepts := c.accepts()
-	anyLabels := s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == v1.NodeInclusionPolicyIgnore
+	anyLabels := !c.choosesNodes() || s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == v1.NodeInclusionPolicyIgnore
 	anyTaints := s.NodeTaintsPolicy == nil || *s.NodeTaintsPolicy == v1.NodeInclusionPolicyIgnore
 	return func(n *nodeInfo) bool {
-		return hasKeys(n, needed) && (anyLabels || accepts(n.node)) && (anyTaints || !c.repelledBy(n.node))
+		return hasKeys(n, needed) && (anyLabels || accepts(n.node)) && (anyTaints || !c.repelledBy(n.taints))
 	}
 }
 
@@ -128,14 +142,15 @@ func (c *cycle) includes(s *spread, needed []*spread) func(*nodeInfo) bool {
 type domains struct {
 	*spread
 	includes func(*nodeInfo) bool
-	counts   map[string]int
+	counts   map[unique.Handle[string]]int
 }
 
 func (c *cycle) domainsOf(s *spread, needed []*spread) domains {
-	d := domains{s, c.includes(s, needed), map[string]int{}}
+	d := domains{s, c.includes(s, needed), map[unique.Handle[string]]int{}}
 	for _, n := range c.nodes {
 		if d.includes(n) {
-			d.counts[n.node.Labels[s.TopologyKey]] += s.podsOn(n)
+			in, _ := n.domainOf(s.key)
+			d.counts[in.value] += s.podsOn(n)
 		}
 	}
 	return d
@@ -150,8 +165,8 @@ type skewGauge struct {
 	least, next int
 }
 
-func (c *cycle) gaugeOf(s *spread, needed []*spread) skewGauge {
-	g := skewGauge{domains: c.domainsOf(s, needed), least: math.MaxInt32, next: math.MaxInt32}
+func (c *cycle) gaugeOf(s *spread, needed []*spread) *skewGauge {
+	g := &skewGauge{domains: c.domainsOf(s, needed), least: math.MaxInt32, next: math.MaxInt32}
 	for _, count := range g.counts {
 		g.least, g.next = min(g.least, count), min(g.next, max(g.least, count))
 	}
@@ -161,13 +176,14 @@ func (c *cycle) gaugeOf(s *spread, needed []*spread) skewGauge {
 	return g
 }
 
-func (g skewGauge) tooFewDomains() bool {
+func (g *skewGauge) tooFewDomains() bool {
 	return len(g.counts) == 0 || g.MinDomains != nil && len(g.counts) < int(*g.MinDomains)
 }
 
 // measure gives the Pods in a node's domain, and in the emptiest.
-func (g skewGauge) measure(n *nodeInfo) (here, least int) {
-	here, least = g.counts[n.node.Labels[g.TopologyKey]], g.least
+func (g *skewGauge) measure(n *nodeInfo) (here, least int) {
+	in, _ := n.domainOf(g.key)
+	here, least = g.counts[in.value], g.least
 	if n.actual != nil && g.includes(n) {
 		if here == least {
 			least = g.next
@@ -186,14 +202,14 @@ func filterSpread(c *cycle) *check {
 	if len(spreads) == 0 {
 		return nil
 	}
-	gauges := make([]skewGauge, len(spreads))
+	gauges := make([]*skewGauge, len(spreads))
 	for i, s := range spreads {
 		gauges[i] = c.gaugeOf(s, spreads)
 	}
 	return &check{
 		refuse: func(n *nodeInfo) *model.Refusal {
 			for _, g := range gauges {
-				if _, labelled := n.label(g.TopologyKey); !labelled {
+				if _, labelled := n.domainOf(g.key); !labelled {
 					return inNoDomain
 				}
 				if here, least := g.measure(n); here+g.own-least > int(g.MaxSkew) {
@@ -211,7 +227,7 @@ func filterSpread(c *cycle) *check {
 	}
 }
 
-func (g skewGauge) explain(n *nodeInfo) finding {
+func (g *skewGauge) explain(n *nodeInfo) finding {
 	edit := func(says model.Reason, change func(*v1.TopologySpreadConstraint)) fix {
 		return editPod(says, func(spec *v1.PodSpec) {
 			for i := range spec.TopologySpreadConstraints {
@@ -257,7 +273,7 @@ func spreadChanged(c *cycle, n news) bool {
 		}
 		includes := c.includes(s, []*spread{s})
 		domainOf := func(node *v1.Node) string {
-			if node == nil || !includes(&nodeInfo{node: node}) {
+			if node == nil || !includes(nodeInfo{}.describing(node)) {
 				return ""
 			}
 			return "=" + node.Labels[s.TopologyKey]

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"math"
+	"unique"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -14,22 +15,30 @@ type crowdGauge struct {
 	// choices counts the domains of the nodes that fit. A Pod weighs more where there are more of them.
 	choices int
 	weight  float64
-	near    func(n *nodeInfo, domain string) int
+	// counts is by domain, and nil where the domain is the node.
+	counts map[unique.Handle[string]]int
+}
+
+func (g crowdGauge) near(n *nodeInfo, in domain) int {
+	if g.counts == nil {
+		return g.podsOn(n)
+	}
+	return g.counts[in.value]
 }
 
 func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, nodes []*nodeInfo) crowdGauge {
-	g := crowdGauge{spread: s, near: func(n *nodeInfo, _ string) int { return s.podsOn(n) }}
-	distinct := map[string]bool{}
+	g, byNode := crowdGauge{spread: s}, s.TopologyKey == v1.LabelHostname
+	distinct := map[unique.Handle[string]]bool{}
 	for _, n := range nodes {
 		if hasKeys(n, needed) {
-			if g.choices++; s.TopologyKey != v1.LabelHostname {
-				distinct[n.node.Labels[s.TopologyKey]] = true
+			if g.choices++; !byNode {
+				in, _ := n.domainOf(s.key)
+				distinct[in.value] = true
 			}
 		}
 	}
-	if s.TopologyKey != v1.LabelHostname {
-		counts := c.domainsOf(s, needed).counts
-		g.choices, g.near = len(distinct), func(_ *nodeInfo, domain string) int { return counts[domain] }
+	if !byNode {
+		g.choices, g.counts = len(distinct), c.domainsOf(s, needed).counts
 	}
 	g.weight = math.Log(float64(g.choices + 2))
 	return g
@@ -46,9 +55,8 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 	// A node without the key of one of the Pod's own constraints gets nothing; the built-in ones make do.
 	needed := spreads
 	if c.siblings != nil {
-		selector := selectorOf(c.siblings)
 		for i := range builtInSkew {
-			spreads = append(spreads, &spread{TopologySpreadConstraint: &builtInSkew[i], selector: selector, namespace: c.pod.Namespace})
+			spreads = append(spreads, c.spreadOf(&builtInSkew[i], c.siblings))
 		}
 	}
 	if len(spreads) == 0 {
@@ -66,7 +74,7 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 		}
 		var sum float64
 		for _, g := range gauges {
-			if domain, labelled := n.label(g.TopologyKey); labelled {
+			if domain, labelled := n.domainOf(g.key); labelled {
 				sum += g.crowding(g.near(n, domain))
 			}
 		}
@@ -90,9 +98,9 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 			findings = append(findings, note("math.spread.builtIn", "selector", c.siblings.String()))
 		}
 		for _, g := range gauges {
-			if domain, labelled := nodes[i].label(g.TopologyKey); labelled {
+			if domain, labelled := nodes[i].domainOf(g.key); labelled {
 				pods := g.near(nodes[i], domain)
-				findings = append(findings, note("math.crowding", "domain", g.TopologyKey+"="+domain, "pods", sim.Number(pods),
+				findings = append(findings, note("math.crowding", "domain", domain.String(), "pods", sim.Number(pods),
 					"choices", sim.Number(g.choices), "skew", sim.Number(g.MaxSkew), "result", decimal(g.crowding(pods))))
 			}
 		}

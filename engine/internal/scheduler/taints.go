@@ -14,10 +14,10 @@ var tainted = refusal(taintToleration, "node(s) had untolerated taint(s)")
 
 func filterTaints(c *cycle) *check {
 	return &check{
-		refuse: func(n *nodeInfo) *model.Refusal { return refuseIf(c.repelledBy(n.node), tainted) },
+		refuse: func(n *nodeInfo) *model.Refusal { return refuseIf(c.repelledBy(n.taints), tainted) },
 		explain: func(n *nodeInfo) []finding {
 			var findings []finding
-			for _, taint := range n.node.Spec.Taints {
+			for _, taint := range n.taints {
 				if forbids(taint) {
 					findings = append(findings, rule("rule.taint", c.tolerates(taint), "taint", taint.ToString()).fixedBy(c.taintFixes(n, taint)...))
 				}
@@ -36,9 +36,9 @@ func (c *cycle) tolerates(taint v1.Taint) bool {
 	return corev1helpers.TolerationsTolerateTaint(c.pod.Spec.Tolerations, &taint)
 }
 
-// repelledBy reports whether a node has a taint that forbids the Pod, and does not merely discourage it.
-func (c *cycle) repelledBy(node *v1.Node) bool {
-	return slices.ContainsFunc(node.Spec.Taints, func(taint v1.Taint) bool { return forbids(taint) && !c.tolerates(taint) })
+// repelledBy reports whether one of a node's taints forbids the Pod, and does not merely discourage it.
+func (c *cycle) repelledBy(taints []v1.Taint) bool {
+	return slices.ContainsFunc(taints, func(taint v1.Taint) bool { return forbids(taint) && !c.tolerates(taint) })
 }
 
 func withoutTaint(node *v1.Node, taint v1.Taint) []v1.Taint {
@@ -70,13 +70,13 @@ func (c *cycle) taintFixes(n *nodeInfo, taint v1.Taint) []fix {
 }
 
 func taintsLifted(c *cycle, n news) bool {
-	return n.node != nil && !c.repelledBy(n.node) && (n.oldNode == nil || c.repelledBy(n.oldNode))
+	return n.node != nil && !c.repelledBy(n.node.Spec.Taints) && (n.oldNode == nil || c.repelledBy(n.oldNode.Spec.Taints))
 }
 
 // scoreTaints prefers the nodes with the fewest PreferNoSchedule taints that the Pod does not tolerate.
 func scoreTaints(c *cycle, nodes []*nodeInfo) *rating {
 	counts := scoreEach(nodes, func(n *nodeInfo) (count int64) {
-		for _, taint := range n.node.Spec.Taints {
+		for _, taint := range n.taints {
 			if !forbids(taint) && !c.tolerates(taint) {
 				count++
 			}

@@ -16,7 +16,7 @@ var (
 func filterUnschedulable(c *cycle) *check {
 	tolerated := corev1helpers.TolerationsTolerateTaint(c.pod.Spec.Tolerations, &cordon)
 	return &check{
-		refuse: func(n *nodeInfo) *model.Refusal { return refuseIf(n.node.Spec.Unschedulable && !tolerated, cordoned) },
+		refuse: func(n *nodeInfo) *model.Refusal { return refuseIf(n.cordoned && !tolerated, cordoned) },
 		explain: func(n *nodeInfo) []finding {
 			if n.node.Spec.Unschedulable && tolerated {
 				return []finding{note("rule.cordon.tolerated")}
