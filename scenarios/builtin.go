@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// The files' names give the order of the menu, and their first digits the topics.
+// The files' names give the order of the menu, their first digits the topics, and what follows the dash the scenarios' names.
 //
 //go:embed builtin/*.yaml
 var builtinFiles embed.FS
@@ -22,19 +22,36 @@ type Topic struct {
 	Scenarios []Scenario
 }
 
+func nameOfBuiltin(file string) string {
+	_, name, _ := strings.Cut(strings.TrimSuffix(file, ".yaml"), "-")
+	return name
+}
+
+// builtinByName reads each file when it is first asked for.
+var builtinByName = map[string]func() Scenario{}
+
+func init() {
+	files, _ := builtinFiles.ReadDir("builtin") // embedded
+	for _, file := range files {
+		builtinByName[nameOfBuiltin(file.Name())] = sync.OnceValue(func() Scenario {
+			data, _ := builtinFiles.ReadFile("builtin/" + file.Name())
+			scenario, err := Parse(data)
+			if err != nil {
+				panic(fmt.Sprintf("%s: %v", file.Name(), err))
+			}
+			return scenario
+		})
+	}
+}
+
 var topics = sync.OnceValue(func() (all []Topic) {
 	files, _ := builtinFiles.ReadDir("builtin") // embedded
 	for _, file := range files {
-		data, _ := builtinFiles.ReadFile("builtin/" + file.Name())
-		scenario, err := Parse(data)
-		if err != nil {
-			panic(fmt.Sprintf("%s: %v", file.Name(), err))
-		}
 		if name := topicNames[file.Name()[0]]; len(all) == 0 || all[len(all)-1].Name != name {
 			all = append(all, Topic{Name: name})
 		}
 		last := &all[len(all)-1]
-		last.Scenarios = append(last.Scenarios, scenario)
+		last.Scenarios = append(last.Scenarios, builtinByName[nameOfBuiltin(file.Name())]())
 	}
 	return all
 })
@@ -54,11 +71,11 @@ func Builtin() []Scenario { return builtin() }
 
 // Named returns a built-in scenario.
 func Named(name string) (Scenario, error) {
+	if read := builtinByName[name]; read != nil {
+		return read(), nil
+	}
 	var names []string
 	for _, scenario := range builtin() {
-		if scenario.Name == name {
-			return scenario, nil
-		}
 		names = append(names, scenario.Name)
 	}
 	for _, chapter := range course() {

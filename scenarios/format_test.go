@@ -26,6 +26,14 @@ func formatted(t require.TestingT, scenario scenarios.Scenario) string {
 	return string(text)
 }
 
+func TestEachBuiltinScenarioIsFoundByItsName(t *testing.T) {
+	for _, scenario := range scenarios.Builtin() {
+		named, err := scenarios.Named(scenario.Name)
+		require.NoError(t, err)
+		assert.Equal(t, scenario.Title, named.Title)
+	}
+}
+
 func TestAFormattedScenarioReadsAsOneWrittenByHand(t *testing.T) {
 	for _, scenario := range scenarios.Builtin() {
 		formatted(t, scenario)

@@ -20,6 +20,7 @@ import (
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 
 	"github.com/kubestep/kubestep/server/internal/kubeapi"
+	_ "github.com/kubestep/kubestep/server/internal/kubectl/untranslated" // for a quicker start
 )
 
 const (

@@ -18,12 +18,18 @@ import (
 //go:embed messages/*.yaml
 var files embed.FS
 
-// catalogue is the messages of every language, and the keys of the English ones.
-var catalogue = sync.OnceValues(func() (*i18n.Bundle, []string) {
+var (
+	// english is all that the run command needs, which so does not wait for the others to be read.
+	english       = sync.OnceValues(func() (*i18n.Bundle, []string) { return load("messages/*.en.yaml") })
+	everyLanguage = sync.OnceValues(func() (*i18n.Bundle, []string) { return load("messages/*.yaml") })
+)
+
+// load returns the messages of some files, and the keys of the English ones.
+func load(pattern string) (*i18n.Bundle, []string) {
 	bundle := i18n.NewBundle(language.English)
 	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
 	var keys []string
-	paths, _ := fs.Glob(files, "messages/*.yaml") // the pattern is well formed
+	paths, _ := fs.Glob(files, pattern) // the pattern is well formed
 	for _, path := range paths {
 		file, err := bundle.LoadMessageFileFS(files, path)
 		if err != nil {
@@ -36,7 +42,7 @@ var catalogue = sync.OnceValues(func() (*i18n.Bundle, []string) {
 		}
 	}
 	return bundle, keys
-})
+}
 
 // token is a run of plain text, a mark that begins or ends a style, or the place of a value.
 type token struct {
@@ -80,7 +86,10 @@ func (w Words) message(reason model.Reason) *message {
 	if counted {
 		config.PluralCount = map[bool]int{true: 1, false: 2}[wanted.singular]
 	}
-	bundle, _ := catalogue()
+	bundle, _ := english()
+	if w.language != "en" {
+		bundle, _ = everyLanguage()
+	}
 	// A message with one form comes back with an error when asked for a plural, and is the right one.
 	text, _ := i18n.NewLocalizer(bundle, w.language).Localize(&config)
 	m := &message{whole: tokensOf(text)}

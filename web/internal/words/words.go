@@ -21,7 +21,7 @@ func In(language string) Words { return Words{language} }
 // WithPrefix returns the messages whose keys begin with prefix, by the rest of their keys, with no values filled in.
 func (w Words) WithPrefix(prefix string) map[string]string {
 	messages := map[string]string{}
-	_, keys := catalogue()
+	_, keys := english()
 	for _, key := range keys {
 		if rest, found := strings.CutPrefix(key, prefix); found {
 			messages[rest] = w.Say(key)
@@ -129,24 +129,34 @@ func (w Words) format(value, as string) string {
 	return value
 }
 
-var generatedName = regexp.MustCompile(`^(.+?)(-[bcdf4-9]{5,10})?-([bcdfghjklmnpqrstvwxz24-9]{5})$`)
-
 // SplitName shortens a generated name to "web-…-" and the ending that tells it from its siblings.
 func SplitName(name string) (prefix, suffix string) {
-	switch parts := generatedName.FindStringSubmatch(name); {
-	case parts == nil:
+	stem, suffix := cutEnding(name, "bcdfghjklmnpqrstvwxz2456789", 5)
+	if suffix == "" {
 		return "", name
-	case parts[2] == "":
-		return parts[1] + "-", parts[3]
-	default:
-		return parts[1] + "-…-", parts[3]
 	}
+	if owner, hash := cutEnding(stem, "bcdf456789", 10); hash != "" {
+		return owner + "-…-", suffix
+	}
+	return stem + "-", suffix
+}
+
+// cutEnding splits a name at its last dash, if from five to most letters of an alphabet follow that.
+func cutEnding(name, alphabet string, most int) (stem, ending string) {
+	dash := strings.LastIndexByte(name, '-')
+	if ending = name[dash+1:]; dash < 1 || len(ending) < 5 || len(ending) > most || strings.TrimLeft(ending, alphabet) != "" {
+		return name, ""
+	}
+	return name[:dash], ending
 }
 
 var longImagePath = regexp.MustCompile(`[^, ]{21,}/|@sha256:\w+`)
 
 // ShortImages shortens the long registry paths and digests in a list of images.
 func ShortImages(images string) string {
+	if !strings.ContainsAny(images, "/@") {
+		return images
+	}
 	return longImagePath.ReplaceAllStringFunc(images, func(part string) string {
 		if strings.HasPrefix(part, "@") {
 			return "@…"
