@@ -82,8 +82,9 @@ func actorNamed(name string) *sim.Actor {
 // notify tells the watchers of a step's writes.
 func notify(w *sim.World, step *model.Step) {
 	for _, change := range step.Changes {
+		isEvent := change.Ref.Kind == "Event"
 		for _, actor := range actors {
-			if actor.Watch != nil {
+			if actor.Watch != nil && (!isEvent || actor.WatchesEvents) {
 				actor.Watch(w, change)
 			}
 		}

@@ -38,14 +38,33 @@ func BenchmarkHourOfThirtyProbedPods(b *testing.B) {
 	runCluster(b, 3, web(30, "", bothProbes), model.Hour)
 }
 
+// heap is the megabytes that are in use.
+func heap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc) / 1e6
+}
+
+// BenchmarkSmallLab reports what the history of a long lesson holds: half an hour of six Pods with probes and traffic,
+// with five rollouts.
+func BenchmarkSmallLab(b *testing.B) {
+	running(b, web(1, "", "")) // what all clusters share is loaded by the first
+	for b.Loop() {
+		before := heap()
+		s := running(b, web(6, "", bothProbes), serviceOfWeb(port80))
+		s.send(model.Traffic{Rate: 20})
+		for version := range 5 {
+			s.do(applying(web(6, "", fmt.Sprintf("%s env: [{name: VERSION, value: v%d}],", bothProbes, version))))
+			s.run(6 * minute)
+		}
+		b.ReportMetric(heap()-before, "history-MB")
+		b.ReportMetric(float64(len(s.Steps())), "kept-steps")
+	}
+}
+
 // BenchmarkSeekWithinAnHour has 30 Pods with probes and traffic. It reports the slowest seek, and what the history holds.
 func BenchmarkSeekWithinAnHour(b *testing.B) {
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / 1e6
-	}
 	running(b, web(1, "", "")) // what all clusters share is loaded by the first
 	before := heap()
 	s := running(b, web(30, "", bothProbes), serviceOfWeb(port80))

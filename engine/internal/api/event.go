@@ -1,8 +1,9 @@
 package api
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
+	"strconv"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,7 +60,7 @@ type eventSeries struct {
 var (
 	eventStreams = sim.NewTable[eventStream]()
 	seriesByText = sim.NewTable[eventSeries]()
-	// seriesByAge orders the series by their last write, which is the order in which they expire.
+	// seriesByAge orders the series by the version of their last write, which is the order in which they expire.
 	seriesByAge = sim.NewTable[agedSeries]()
 
 	eventSweep = sim.Work{Actor: model.Actor{Name: model.APIServer}, Purpose: "events"}
@@ -134,7 +135,7 @@ func (r Recorder) record(w *sim.World, about model.Object, eventType, reason, me
 // noteWritten starts the hour that a series' Event has to live.
 func noteWritten(w *sim.World, text string, series eventSeries, key string) {
 	seriesByAge.Delete(w, series.written)
-	series.key, series.written = key, fmt.Sprintf("%020d/%s", Version(w), key)
+	series.key, series.written = key, string(binary.BigEndian.AppendUint64(nil, Version(w)))
 	seriesByAge.Set(w, series.written, agedSeries{text: text, at: w.Now()})
 	seriesByText.Set(w, text, series)
 	if w.Armed(eventSweep) == nil {
@@ -149,7 +150,7 @@ func (r Recorder) newEvent(w *sim.World, about model.Object, series eventSeries)
 			namespace = metav1.NamespaceDefault
 		}
 		// Real names end in the time in nanoseconds; the version stands in for those that the clock lacks.
-		name = fmt.Sprintf("%s.%x", about.GetName(), w.Now().Stamp().UnixNano()+int64(Version(w)%1e6))
+		name = about.GetName() + "." + strconv.FormatInt(w.Now().Stamp().UnixNano()+int64(Version(w)%1e6), 16)
 	}
 	version, kind := about.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
 	return &v1.Event{

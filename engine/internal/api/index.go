@@ -42,6 +42,12 @@ func indexKeys(object model.Object, ref model.Ref) []string {
 	return append(keys, storageKeys(object)...)
 }
 
+// indexedAlike reports whether a write to a Pod plainly leaves its index keys as they are, as most do.
+func indexedAlike(before, after *v1.Pod) bool {
+	return before != nil && after != nil && before.Spec.NodeName == after.Spec.NodeName && IsTerminal(before) == IsTerminal(after) &&
+		slices.Equal(before.OwnerReferences, after.OwnerReferences) && slices.Equal(ClaimKeys(before), ClaimKeys(after))
+}
+
 // arrivals holds, by UID, the version at which an object was created or, for a bound Pod, was bound.
 // Timestamps cannot give that order, as they are in whole seconds.
 var arrivals = sim.NewTable[uint64]()
@@ -65,6 +71,9 @@ func noteArrival(w *sim.World, change model.Change) {
 
 func reindex(w *sim.World, change model.Change) {
 	noteArrival(w, change)
+	if before, after, isPod := Pods.Changed(change); isPod && indexedAlike(before, after) {
+		return
+	}
 	before, after := indexKeys(change.Before, change.Ref), indexKeys(change.After, change.Ref)
 	for _, key := range before {
 		if !slices.Contains(after, key) {

@@ -28,6 +28,7 @@ type Kind interface {
 	Served() []model.Resource
 	Table(objects []model.Object, now model.Time) *metav1.Table
 
+	name() string
 	selection(version int, address model.Address) (Selection, error)
 }
 
@@ -73,6 +74,8 @@ func define[S any, T pointerTo[S]](version schema.GroupVersion, plural string, s
 
 // Resource describes the kind.
 func (k *Of[T]) Resource() model.Resource { return k.resource }
+
+func (k *Of[T]) name() string { return k.resource.Kind }
 
 // Get returns the object at key, or nil.
 func (k *Of[T]) Get(w *sim.World, key string) T { return k.rows.At(w, key) }
@@ -129,6 +132,11 @@ func KeyOf(ref model.Ref) string { return JoinKey(ref.Namespace, ref.Name) }
 
 // KindNamed finds a kind by its name, plural or short name, in any case. It returns nil if there is none.
 func KindNamed(name string) Kind {
+	for _, kind := range Kinds {
+		if kind.name() == name {
+			return kind
+		}
+	}
 	for _, kind := range Kinds {
 		resource := kind.Resource()
 		if strings.EqualFold(resource.Kind, name) || resource.Plural == name || slices.Contains(resource.ShortNames, name) {

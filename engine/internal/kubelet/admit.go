@@ -78,6 +78,10 @@ func (p *podWork) misfit() (reason, message string) {
 	for _, other := range api.UnfinishedPodsOn(p.w, p.host) {
 		if other.Status.StartTime != nil {
 			ports = append(ports, api.HostPorts(other)...)
+			if len(wanted) == 1 {
+				used[v1.ResourcePods]++ // a place is all that this one asks for
+				continue
+			}
 			for name, amount := range requestsOf(other) {
 				used[name] += amount
 			}

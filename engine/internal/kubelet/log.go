@@ -13,26 +13,37 @@ const logLength = 200
 
 type logLine struct {
 	model.KubeletLine
-	number int
+	earlier *logLine
 }
 
-// logs holds each machine's lines in a ring. They are on its disk, and outlive the kubelet.
-var logs = sim.NewTable[*logLine]()
+// logFile has the last line of what is being written, and that of the logLength lines before it.
+type logFile struct {
+	latest, rotated *logLine
+	count           int
+}
+
+// logs are on the machines' disks, and outlive their kubelets.
+var logs = sim.NewTable[logFile]()
 
 func writeLog(w *sim.World, host string, line model.KubeletLine) {
-	number := w.Count("kubelet-log/" + host)
+	file := logs.At(w, host)
+	if file.count == logLength {
+		file = logFile{rotated: file.latest}
+	}
 	line.At = w.Now()
-	logs.Set(w, host+"/"+sim.Number(number%logLength), &logLine{line, number})
+	file.latest, file.count = &logLine{line, file.latest}, file.count+1
+	logs.Set(w, host, file)
 }
 
 // Log returns the latest lines of a kubelet's log, the oldest first.
 func Log(w *sim.World, host string) []model.KubeletLine {
-	ring := logs.Values(w, host+"/")
-	slices.SortFunc(ring, func(a, b *logLine) int { return a.number - b.number })
-	lines := make([]model.KubeletLine, len(ring))
-	for i, line := range ring {
-		lines[i] = line.KubeletLine
+	file, lines := logs.At(w, host), []model.KubeletLine{}
+	for _, line := range []*logLine{file.latest, file.rotated} {
+		for ; line != nil && len(lines) < logLength; line = line.earlier {
+			lines = append(lines, line.KubeletLine)
+		}
 	}
+	slices.Reverse(lines)
 	return lines
 }
 

@@ -95,6 +95,9 @@ func (c Container) hangs(w *sim.World) bool {
 }
 
 func (c Container) suffers(w *sim.World, affliction Affliction) bool {
+	if afflictions.Len(w) == 0 {
+		return false
+	}
 	found, present := afflictions.Get(w, c.podKey+"/"+string(affliction))
 	return present && found.container == c.Name && (affliction != Hangs || found.run == c.ID)
 }

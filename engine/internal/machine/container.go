@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -69,8 +70,13 @@ type Container struct {
 type setting struct {
 	host, podKey, ip string
 	id               string
-	launch           Launch
-	mounts           []mounted
+	// journal is the key of its log, and layer holds what it writes outside its mounts.
+	journal string
+	layer   Volume
+	// directory is the working one.
+	directory string
+	launch    Launch
+	mounts    []mounted
 }
 
 var containers = sim.NewTable[Container]()
@@ -98,6 +104,8 @@ func Start(w *sim.World, host, podKey string, launch Launch) error {
 		journals.Delete(w, c.journalKey(previous.Previous))
 	}
 	c.ID, c.StartedAt = "containerd://"+w.HexID("container", c.id, sim.Number(c.Restarts)), w.Now()
+	c.journal, c.layer = c.journalKey(c.Run), Volume(podKey+"/layers/"+c.Name)
+	c.directory = path.Join("/", cmp.Or(launch.WorkingDir, launch.Image.profile.WorkingDir))
 	c.mount(w)
 	c.store(w)
 	Relist(w, host, podKey)

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -35,7 +34,7 @@ func within(name, directory string) bool {
 // mount gives a new run an empty layer and its mounts, the innermost first.
 func (c Container) mount(w *sim.World) {
 	copies := Volume(c.podKey + "/copies/" + c.Name)
-	DropVolume(w, c.layer())
+	DropVolume(w, c.layer)
 	DropVolume(w, copies)
 	for i, m := range c.launch.Mounts {
 		projected := files.At(w, string(m.Volume)).projected
@@ -60,21 +59,29 @@ func (c Container) mount(w *sim.World) {
 	slices.SortStableFunc(c.mounts, func(a, b mounted) int { return len(b.path) - len(a.path) })
 }
 
-// locate is the mount that a path lies in, or else the layer, and the path's key.
-func (c Container) locate(name string) (m mounted, key string) {
-	for _, m := range c.mounts {
-		if within(name, m.path) {
-			return m, strings.TrimSuffix(m.root+"/"+strings.TrimPrefix(name[len(m.path):], "/"), "/")
+// mountOf is the mount that a path lies in, or nil.
+func (c *setting) mountOf(name string) *mounted {
+	for i := range c.mounts {
+		if within(name, c.mounts[i].path) {
+			return &c.mounts[i]
 		}
 	}
-	return mounted{volume: c.layer(), root: string(c.layer())}, strings.TrimSuffix(string(c.layer())+name, "/")
+	return nil
 }
 
-func (c Container) absolute(name string) string {
+// locate is the mount that a path lies in, or else the layer, and the path's key.
+func (c *setting) locate(name string) (m mounted, key string) {
+	if m := c.mountOf(name); m != nil {
+		return *m, strings.TrimSuffix(m.root+"/"+strings.TrimPrefix(name[len(m.path):], "/"), "/")
+	}
+	return mounted{volume: c.layer, root: string(c.layer)}, strings.TrimSuffix(string(c.layer)+name, "/")
+}
+
+func (c *setting) absolute(name string) string {
 	if path.IsAbs(name) {
 		return path.Clean(name)
 	}
-	return path.Join("/", cmp.Or(c.launch.WorkingDir, c.Image.profile.WorkingDir), name)
+	return path.Join(c.directory, name)
 }
 
 // doubtVolumes notes that something which is not modelled may have written to the container's volumes.
@@ -86,9 +93,19 @@ func (c Container) doubtVolumes(w *sim.World) {
 	}
 }
 
-func (s *system) Stat(name string) (shell.File, error) {
+// stored is the mount that a path lies in, if any, and what has been stored at the path.
+func (s *system) stored(name string) (m mounted, f file, found bool) {
+	// Only what is written gets into a layer, and most containers write nothing.
+	if s.mountOf(name) == nil && !ledgers.Has(s.w, string(s.layer)) {
+		return m, f, false
+	}
 	m, key := s.locate(name)
-	switch f, found := files.Get(s.w, key); {
+	f, found = files.Get(s.w, key)
+	return m, f, found
+}
+
+func (s *system) Stat(name string) (shell.File, error) {
+	switch m, f, found := s.stored(name); {
 	case f.removed:
 		return shell.File{}, shell.ErrNotFound
 	case found:
@@ -114,19 +131,19 @@ func (s *system) Stat(name string) (shell.File, error) {
 var runtimeFiles = []string{"/etc/hostname", "/etc/hosts", "/etc/resolv.conf"}
 
 // imageFile is what a run finds at a path before it writes anything.
-func (c Container) imageFile(name string) (shell.File, bool) {
+func (s *system) imageFile(name string) (shell.File, bool) {
 	switch name {
 	case "/etc/hostname":
-		return shell.File{Text: c.hostname() + "\n"}, true
+		return shell.File{Text: s.hostname() + "\n"}, true
 	case "/etc/hosts":
-		return shell.File{Text: fmt.Sprintf("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n%s\t%s\n", c.ip, c.hostname())}, true
+		return shell.File{Text: fmt.Sprintf("# Kubernetes-managed hosts file.\n127.0.0.1\tlocalhost\n%s\t%s\n", s.ip, s.hostname())}, true
 	case "/etc/resolv.conf":
 		const form = "search %s.svc.cluster.local svc.cluster.local cluster.local\nnameserver %s\noptions ndots:5\n"
-		return shell.File{Text: fmt.Sprintf(form, c.launch.Pod.Namespace, NameServer)}, true
-	case c.absolute(""):
+		return shell.File{Text: fmt.Sprintf(form, s.launch.Pod.Namespace, NameServer)}, true
+	case s.directory:
 		return shell.File{Directory: true}, true
 	}
-	f, found := c.Image.profile.files[name]
+	f, found := s.Image.profile.files[name]
 	if !found {
 		f, found = unknownImage.files[name]
 	}
@@ -241,7 +258,7 @@ func (c Container) terminationMessage(w *sim.World) string {
 		return ""
 	}
 	var text strings.Builder
-	for _, line := range LogOf(w, c, false, journals.At(w, c.journalKey(c.Run)).count-mostLines).Lines {
+	for _, line := range LogOf(w, c, false, journals.At(w, c.journal).count-mostLines).Lines {
 		text.WriteString(line.Text + "\n")
 	}
 	return lastBytes(text.String(), mostFromLog)

@@ -115,7 +115,9 @@ func Relist(w *sim.World, host, podKey string) {
 }
 
 // IP is the machine's own address.
-func (h Host) IP() string { return fmt.Sprintf("10.0.%d.%d", h.number/200, 10+h.number%200) }
+func (h Host) IP() string {
+	return "10.0." + sim.Number(h.number/200) + "." + sim.Number(10+h.number%200)
+}
 
 // HostNames lists every machine, whether or not it has a Node.
 func HostNames(w *sim.World) []string { return hosts.Keys(w, "") }

@@ -22,7 +22,9 @@ type Image struct {
 	// Registry is the host that serves the image, such as "docker.io".
 	Registry string
 	tag      string
-	profile  *profile
+	// exists is set if the registry has the tag.
+	exists  bool
+	profile *profile
 }
 
 const (
@@ -34,10 +36,17 @@ const (
 // missingTag matches the tags that people make up to see a pull fail.
 var missingTag = regexp.MustCompile(`(?i)nope|broken|typo|missing|invalid|wrong|^bad|not?[-_]?(such|found)|(not?|non|doesnt)[-_]?exist`)
 
-var cachedImages = sim.NewTable[Image]()
+var (
+	cachedImages = sim.NewTable[Image]()
+	// parsedImages saves reading the same field for each step of each replica.
+	parsedImages = sim.NewTable[Image]()
+)
 
 // ParseImage reads a container's image field.
 func ParseImage(w *sim.World, text string) (Image, error) {
+	if image, found := parsedImages.Get(w, text); found {
+		return image, nil
+	}
 	named, err := reference.ParseNormalizedNamed(text)
 	if err != nil {
 		return Image{}, err
@@ -48,6 +57,8 @@ func ParseImage(w *sim.World, text string) (Image, error) {
 		image.tag = tagged.Tag()
 	}
 	image.profile = cmp.Or(definedImages.At(w, image.Repository+":"+image.tag), definedImages.At(w, image.Repository), image.profile)
+	image.exists = image.isPublished()
+	parsedImages.Set(w, text, image)
 	return image, nil
 }
 
@@ -62,7 +73,7 @@ func (i Image) private() bool {
 	return i.profile.private || i.profile == unknownImage && strings.Contains(i.Repository, "private")
 }
 
-func (i Image) exists() bool {
+func (i Image) isPublished() bool {
 	switch {
 	case i.tag == "":
 		return true
@@ -141,18 +152,20 @@ func SetRegistryDown(w *sim.World, down bool) {
 }
 
 func pullError(w *sim.World, image Image, credentials bool) error {
-	failure := fmt.Sprintf("failed to pull and unpack image %[1]q: failed to resolve reference %[1]q", image.Name)
+	failure := func() string {
+		return fmt.Sprintf("failed to pull and unpack image %[1]q: failed to resolve reference %[1]q", image.Name)
+	}
 	switch cause, down := outages.Get(w, ""); {
 	case down:
 		w.Blame(cause)
 		server := strings.Replace(image.Registry, "docker.io", "registry-1.docker.io", 1)
 		return fmt.Errorf("%s: failed to do request: Head \"https://%s/v2%s/manifests/%s\": dial tcp 203.0.113.10:443: connect: connection refused",
-			failure, server, strings.TrimPrefix(image.Repository, image.Registry), cmp.Or(image.tag, "latest"))
+			failure(), server, strings.TrimPrefix(image.Repository, image.Registry), cmp.Or(image.tag, "latest"))
 	case image.private() && !credentials:
 		return fmt.Errorf("%s: pull access denied, repository does not exist or may require authorization: "+
-			"server message: insufficient_scope: authorization failed", failure)
-	case !image.exists():
-		return fmt.Errorf("rpc error: code = NotFound desc = %s: %s: not found", failure, image.Name)
+			"server message: insufficient_scope: authorization failed", failure())
+	case !image.exists:
+		return fmt.Errorf("rpc error: code = NotFound desc = %s: %s: not found", failure(), image.Name)
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func (s Server) Log(w *sim.World, from Client, request Request, answer Answer) {
 	c := containers.At(w, s.id)
 	at := slices.IndexFunc(c.roles, func(r role) bool { return slices.Contains(r.ports, request.Port) })
 	if c.ID == s.run && at >= 0 {
-		c.logRequest(w, from, c.roles[at].site.log, request.Path, answer)
+		(&system{w: w, Container: c}).logRequest(from, c.roles[at].site.log, request.Path, answer)
 	}
 }
 

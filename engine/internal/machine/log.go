@@ -15,14 +15,22 @@ const (
 	longestLog   = 128 << 10
 )
 
-// journal is the log of one run. Its full pages are shared between copies, so that adding a line copies little.
+// journal is the log of one run. Its lines are shared between copies, so that adding one copies little.
 type journal struct {
-	pages  [][]model.LogLine
-	latest []model.LogLine
+	// pages has the last line of each full page, and latest that of the page that is being filled.
+	pages  []*logLine
+	latest *logLine
 	// count is of all lines, and size of the bytes in those that are kept.
 	count, size int
 	// unended is the start of a line whose newline has not come.
 	unended string
+}
+
+type logLine struct {
+	at   model.Time
+	text string
+	// earlier is the line before it on its page.
+	earlier *logLine
 }
 
 var journals = sim.NewTable[journal]()
@@ -30,10 +38,9 @@ var journals = sim.NewTable[journal]()
 func (c Container) journalKey(run Run) string { return c.id + "/" + run.ID }
 
 // log adds to the log of the present run.
-func (c Container) log(w *sim.World, text string) {
-	key := c.journalKey(c.Run)
-	j := journals.At(w, key)
-	j.latest, text, j.unended = slices.Clip(j.latest), j.unended+text, ""
+func (c *setting) log(w *sim.World, text string) {
+	j := journals.At(w, c.journal)
+	text, j.unended = j.unended+text, ""
 	for line := range strings.Lines(text) {
 		content, ended := strings.CutSuffix(line, "\n")
 		for len(content) > longestLine {
@@ -46,25 +53,25 @@ func (c Container) log(w *sim.World, text string) {
 			j.unended = content
 		}
 	}
-	journals.Set(w, key, j)
+	journals.Set(w, c.journal, j)
 }
 
 // endLog keeps a last line that has no newline.
 func (c Container) endLog(w *sim.World) {
-	if journals.At(w, c.journalKey(c.Run)).unended != "" {
+	if journals.At(w, c.journal).unended != "" {
 		c.log(w, "\n")
 	}
 }
 
 func (j *journal) add(at model.Time, text string) {
 	j.count, j.size = j.count+1, j.size+len(text)
-	if j.latest = append(j.latest, model.LogLine{Number: j.count, At: at, Text: strings.Clone(text)}); len(j.latest) < linesPerPage {
+	if j.latest = (&logLine{at, strings.Clone(text), j.latest}); j.count%linesPerPage != 0 {
 		return
 	}
 	j.pages, j.latest = append(slices.Clip(j.pages), j.latest), nil
 	for len(j.pages) > pagesPerLog || j.size > longestLog && len(j.pages) > 1 {
-		for _, line := range j.pages[0] {
-			j.size -= len(line.Text)
+		for line := j.pages[0]; line != nil; line = line.earlier {
+			j.size -= len(line.text)
 		}
 		j.pages = j.pages[1:]
 	}
@@ -77,10 +84,12 @@ func LogOf(w *sim.World, c Container, previous bool, after int) model.Log {
 		run = c.Previous
 	}
 	log, j := model.Log{Run: run.ID, Running: c.Running && !previous}, journals.At(w, c.journalKey(run))
-	for _, page := range append(slices.Clip(j.pages), j.latest) {
-		if len(page) > 0 {
-			log.Lines = append(log.Lines, page[min(max(after+1-page[0].Number, 0), len(page)):]...)
+	number := j.count
+	for _, line := range slices.Backward(append(slices.Clip(j.pages), j.latest)) {
+		for ; line != nil && number > after; line, number = line.earlier, number-1 {
+			log.Lines = append(log.Lines, model.LogLine{Number: number, At: line.at, Text: line.text})
 		}
 	}
+	slices.Reverse(log.Lines)
 	return log
 }

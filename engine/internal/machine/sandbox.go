@@ -82,7 +82,7 @@ func Forget(w *sim.World, podKey string) {
 		}
 		w.CancelKey(c.work("").Actor, c.id)
 		containers.Delete(w, c.id)
-		journals.Delete(w, c.journalKey(c.Run))
+		journals.Delete(w, c.journal)
 		journals.Delete(w, c.journalKey(c.Previous))
 		usageChanged(w, c.host)
 	}

@@ -79,7 +79,7 @@ func Serve(w *sim.World, from Client, ip string, request Request) Answer {
 	}
 	c, r, found := listener(w, ip, request.Port)
 	connects := request.Path == "" && !request.GRPC && request.Command == ""
-	answer := Answer{Status: StatusOK}
+	s, answer := system{w: w, Container: c}, Answer{Status: StatusOK}
 	switch unready := found && c.failsReadiness(w, request); {
 	case !found, unready && connects:
 		return Answer{Err: ErrRefused}
@@ -94,18 +94,18 @@ func Serve(w *sim.World, from Client, ip string, request Request) Answer {
 	case request.Path == "":
 		answer.Status = cmp.Or(r.site.status, StatusOK)
 	default:
-		answer = c.answer(w, from, r, request.Path)
+		answer = s.answer(from, r, request.Path)
 	}
 	if request.Path != "" && answer.Took < Never && !from.Foresees {
-		c.logRequest(w, from, r.site.log, request.Path, answer)
+		s.logRequest(from, r.site.log, request.Path, answer)
 	}
 	answer.Server = Server{c.id, c.ID}
 	return answer
 }
 
-func (c Container) answer(w *sim.World, from Client, r role, target string) Answer {
+func (s *system) answer(from Client, r role, target string) Answer {
 	page, _, _ := strings.Cut(target, "?")
-	s := &system{w: w, Container: c}
+	w, c := s.w, &s.Container
 	answer := Answer{Status: cmp.Or(r.site.status, StatusOK), Body: r.site.body, Guessed: r.guessed}
 	switch {
 	case page == r.site.live:
@@ -180,12 +180,15 @@ func (s *system) reaches(from Client, address string) (sim.Cause, bool) {
 }
 
 func (s *system) page(root, page string) Answer {
-	name := path.Join(root, path.Clean("/"+page))
+	name := root
+	if page != "/" {
+		name = path.Join(root, path.Clean("/"+page))
+	}
 	f, err := s.Stat(name)
 	status := StatusNotFound
 	if f.Directory {
 		status = statusForbidden
-		f, err = s.Stat(path.Join(name, "index.html"))
+		f, err = s.Stat(strings.TrimSuffix(name, "/") + "/index.html")
 	}
 	if err != nil && !errors.Is(err, shell.ErrUnknown) {
 		return Answer{Status: status, Body: ErrorPage(status)}
@@ -205,18 +208,23 @@ func statusLine(status int) string {
 }
 
 // logRequest notes a request in the access log, if there is one. Any server complains of a dependency that it cannot reach.
-func (c Container) logRequest(w *sim.World, from Client, log, target string, answer Answer) {
+func (s *system) logRequest(from Client, log, target string, answer Answer) {
+	const longestTarget = 200
+	if len(target) > longestTarget {
+		target = fmt.Sprintf("%.*s", longestTarget, target)
+	}
+	now := s.Now().Stamp()
 	if answer.Lacks != "" {
-		line := fmt.Sprintf("%s GET %.200s: %d, cannot reach %s\n", w.Now().Stamp().Format(time.TimeOnly), target, answer.Status, answer.Lacks)
-		(&system{w: w, Container: c}).Emit(shell.MainJob, 1, line)
+		s.Emit(shell.MainJob, 1, fmt.Sprintf("%s GET %s: %d, cannot reach %s\n", now.Format(time.TimeOnly), target, answer.Status, answer.Lacks))
 	}
 	if log == "" {
 		return
 	}
-	line := fmt.Sprintf("%s - - [%s] \"GET %.200s HTTP/1.1\" %d %d \"-\" \"%s\"\n",
-		from.IP, w.Now().Stamp().Format("02/Jan/2006:15:04:05 -0700"), target, answer.Status, len(answer.Body), from.Agent)
-	s := &system{w: w, Container: c}
-	if m, _ := c.locate(log); m.path == "" {
+	// This is written for each probe. Sprintf, or any other layout of the time, would cost more than the probe.
+	at := string(now.AppendFormat(make([]byte, 0, 32), time.RFC3339))
+	line := from.IP + " - - [" + at[8:10] + "/" + now.Month().String()[:3] + "/" + at[:4] + ":" + at[11:19] + ` +0000] "GET ` + target + ` HTTP/1.1" ` +
+		strconv.Itoa(answer.Status) + " " + strconv.Itoa(len(answer.Body)) + ` "-" "` + from.Agent + "\"\n"
+	if s.mountOf(log) == nil {
 		s.Emit(shell.MainJob, 1, line)
 	} else {
 		_ = s.Write(log, shell.File{Text: line}, true) // a server goes on without its log

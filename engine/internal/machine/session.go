@@ -119,7 +119,7 @@ func OpenSession(w *sim.World, c Container, exec model.Exec) (string, error) {
 	if len(exec.Command) == 0 {
 		j := job{attached: true, merged: c.launch.TTY, stdin: exec.Stdin && c.launch.Stdin}
 		if c.launch.TTY {
-			j.Stdout.Text = journals.At(w, c.journalKey(c.Run)).unended // the prompt
+			j.Stdout.Text = journals.At(w, c.journal).unended // the prompt
 		}
 		c.openJob(w, sessionPrefix+name, j)
 		return name, nil

@@ -24,6 +24,11 @@ type system struct {
 // madeUp matches the names that people make up to see a command or a file missing.
 var madeUp = regexp.MustCompile(`(?i)\bnope\b|not?[-_/]?(such|found)|(not?|non|doesnt)[-_]?exist`)
 
+func isMadeUp(name string) bool {
+	lower := strings.ToLower(name)
+	return len(name) < 256 && (strings.Contains(lower, "no") || strings.Contains(lower, "nt")) && madeUp.MatchString(name)
+}
+
 func systemOf(c *shell.Call) *system { return c.System().(*system) }
 
 func (s *system) fresh() Container { return containers.At(s.w, s.id) }
@@ -42,7 +47,7 @@ func (s *system) Find(command string) shell.Command {
 	}
 	// The variants on Alpine have other tools than their image's usual one.
 	lacks := slices.Contains(image.Missing, name) && !strings.Contains(s.Image.tag, "alpine")
-	if image.Bare || lacks && !s.fresh().installed || len(command) < 256 && madeUp.MatchString(command) {
+	if image.Bare || lacks && !s.fresh().installed || isMadeUp(command) {
 		return shell.Command{Missing: true}
 	}
 	if image == unknownImage {

@@ -14,7 +14,7 @@ func UsageOf(w *sim.World, c Container) Usage {
 		return Usage{}
 	}
 	c = containers.At(w, c.id)
-	return Usage{CPU: c.share(w, c.counted.cpu), Memory: c.counted.memory, Disk: VolumeSize(w, c.layer())}
+	return Usage{CPU: c.share(w, c.counted.cpu), Memory: c.counted.memory, Disk: VolumeSize(w, c.layer)}
 }
 
 // HostUsage adds up a machine's containers, the files of its Pods and host paths, and its ballast. Images are left out.

@@ -104,9 +104,6 @@ func DropVolume(w *sim.World, volume Volume) {
 	}
 }
 
-// layer holds what the present run of a container has written outside its mounts.
-func (c Container) layer() Volume { return Volume(c.podKey + "/layers/" + c.Name) }
-
 // ledger bounds what containers can have the simulator keep in a volume.
 type ledger struct{ files, kept int }
 

@@ -13,6 +13,8 @@ type Program struct {
 	// native marks a program that stands for a binary of an image. It runs tools in its own process,
 	// may use those whose names begin with @, and takes signals at once.
 	native bool
+	// handlers are the scripts of a native program's traps, which all containers of its image share.
+	handlers map[string]*Program
 }
 
 type opcode int
@@ -72,10 +74,31 @@ var readingProgram = &Program{code: []instruction{{op: opRead}, {op: opJump}}}
 // Native compiles a program of an image.
 func Native(script string) (*Program, error) {
 	program, err := compile(script, false)
-	if err == nil {
-		program.native = true
+	if err != nil {
+		return nil, err
 	}
-	return program, err
+	program.native, program.handlers = true, map[string]*Program{}
+	for _, in := range program.code {
+		if handler, sets := quotedTrap(in.node); sets {
+			if program.handlers[handler], err = Native(handler); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return program, nil
+}
+
+// quotedTrap is the script of a command of the form trap 'SCRIPT' SIGNAL.
+func quotedTrap(node syntax.Node) (script string, is bool) {
+	if statement, is := node.(*syntax.Stmt); is {
+		node = statement.Cmd
+	}
+	if call, is := node.(*syntax.CallExpr); is && len(call.Args) > 2 && call.Args[0].Lit() == "trap" {
+		if quoted, is := call.Args[1].Parts[0].(*syntax.SglQuoted); is {
+			return quoted.Value, true
+		}
+	}
+	return "", false
 }
 
 // compile reads a script. With replaces, its last command takes the shell's place, as that of sh -c does.

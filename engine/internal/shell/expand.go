@@ -254,11 +254,11 @@ func (t *Turn) matches(wanted, text string) bool {
 		return wanted == text
 	}
 	// Unlike the names of files, this text has nothing special about its slashes.
-	plain := strings.NewReplacer("/", "\x00", "[!", "[^")
+	plain := strings.ReplaceAll(strings.ReplaceAll(wanted, "/", "\x00"), "[!", "[^")
 	if t.Work += 1 + len(wanted)*len(text)/(16*bytesPerWork); t.Work > 20*workPerTurn {
 		return false
 	}
-	matched, _ := path.Match(plain.Replace(wanted), strings.ReplaceAll(text, "/", "\x00")) // a bad pattern matches nothing
+	matched, _ := path.Match(plain, strings.ReplaceAll(text, "/", "\x00")) // a bad pattern matches nothing
 	return matched
 }
 

@@ -295,8 +295,10 @@ type syntaxError struct{ cause error }
 
 func (e syntaxError) Error() string { return "syntax error: " + e.cause.Error() }
 
+func workToCompile(script string) int { return 4 + len(script)/8 }
+
 func (t *Turn) compile(script string, replaces bool) (*Program, error) {
-	t.Work += 4 + len(script)/8
+	t.Work += workToCompile(script)
 	program, err := compile(script, replaces)
 	if _, tooLong := errors.AsType[unmodelled](err); err != nil && !tooLong {
 		return nil, syntaxError{err}

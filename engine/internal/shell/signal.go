@@ -84,7 +84,12 @@ func trap(c *Call) int {
 		return 0
 	}
 	var handler *Program
-	if args[0] != "-" {
+	if c.process.native() {
+		handler = c.process.program.handlers[args[0]]
+	}
+	if handler != nil {
+		c.turn.Work += workToCompile(args[0])
+	} else if args[0] != "-" {
 		var err error
 		if handler, err = c.turn.compile(args[0], false); err != nil {
 			return c.Fail(2, "%v", err)

@@ -29,17 +29,28 @@ type Task struct {
 	Subject model.Ref
 	Shown   string
 
+	// row is the id of its work.
+	row      string
 	sequence uint64
 	causes   []int
 }
 
 var (
+	// queued has the agenda's tasks by their work. During a step, the row of its own task is nil.
 	queued    = NewTable[*Task]()
 	suspended = NewTable[struct{}]()
 )
 
 func (k Work) id() string {
 	return k.Actor.Node + "\x00" + k.Actor.Name + "\x00" + k.Key + "\x00" + k.Purpose
+}
+
+// rowOf is the id of work, which is at hand for a timer that sets itself again.
+func (w *World) rowOf(work Work) string {
+	if w.taken != nil && work == w.taken.Work {
+		return w.taken.row
+	}
+	return work.id()
 }
 
 func dueBefore(a, b *Task) bool {
@@ -58,7 +69,8 @@ func (w *World) WakeIn(actor model.Actor, key string, delay model.Time) {
 		w.step.Woke = append(w.step.Woke, actor)
 	}
 	task := Task{Work: Work{Actor: actor, Key: key}, From: w.Now(), Due: w.Now() + delay, causes: w.handOn()}
-	if earlier, found := queued.Get(w, task.id()); found {
+	task.row = task.id()
+	if earlier := queued.At(w, task.row); earlier != nil {
 		merged := mergeCauses(earlier.causes, task.causes)
 		if earlier.Due <= task.Due {
 			if len(merged) == len(earlier.causes) {
@@ -68,7 +80,7 @@ func (w *World) WakeIn(actor model.Actor, key string, delay model.Time) {
 		}
 		task.causes = merged
 	}
-	w.put(&task)
+	w.put(new(task))
 }
 
 // Arm sets a timer, replacing any for the same work.
@@ -79,14 +91,14 @@ func (w *World) ArmShown(work Work, due model.Time, subject model.Ref, shown str
 	if suspended.Has(w, work.Actor.Name) {
 		return
 	}
-	w.put(&Task{Work: work, From: w.Now(), Due: max(due, w.Now()), Subject: subject, Shown: shown, causes: w.handOn()})
+	w.put(&Task{Work: work, From: w.Now(), Due: max(due, w.Now()), Subject: subject, Shown: shown, row: w.rowOf(work), causes: w.handOn()})
 }
 
 // Armed returns the task that is on the agenda for work, or nil.
-func (w *World) Armed(work Work) *Task { return queued.At(w, work.id()) }
+func (w *World) Armed(work Work) *Task { return queued.At(w, w.rowOf(work)) }
 
 // Cancel takes work off the agenda.
-func (w *World) Cancel(work Work) { w.remove(work.id()) }
+func (w *World) Cancel(work Work) { w.remove(w.rowOf(work)) }
 
 // CancelKey takes everything that an actor has for key off the agenda.
 func (w *World) CancelKey(actor model.Actor, key string) {
@@ -125,15 +137,17 @@ func (w *World) put(task *Task) {
 		w.sequence++
 		task.sequence = w.sequence
 	}
-	if replaced, found := w.rows(queued.slot).Set(task.id(), task); found {
-		w.agenda.Delete(replaced.(*Task))
+	if replaced := queued.At(w, task.row); replaced != nil {
+		w.agenda.Delete(replaced)
 	}
+	queued.Set(w, task.row, task)
 	w.agenda.Set(task)
 }
 
 func (w *World) remove(id string) {
-	if task, found := w.rows(queued.slot).Delete(id); found {
-		w.agenda.Delete(task.(*Task))
+	if task := queued.At(w, id); task != nil {
+		queued.Delete(w, id)
+		w.agenda.Delete(task)
 	}
 }
 

@@ -1,7 +1,8 @@
 package sim
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -50,13 +51,23 @@ func (w *World) Suffix(purpose ...string) string {
 func (w *World) UUID(purpose ...string) string {
 	high := w.Choose(purpose...)
 	low := scramble(high)
-	return fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1))
+	digits := hexOf(high&^0xf000|0x4000, low&(1<<62-1)|1<<63)
+	return digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
 }
 
 // HexID chooses 64 hexadecimal digits, the form of container IDs and digests.
 func (w *World) HexID(purpose ...string) string {
 	choice := w.Choose(purpose...)
-	return fmt.Sprintf("%016x%016x%016x%016x", choice, scramble(choice+1), scramble(choice+2), scramble(choice+3))
+	return hexOf(choice, scramble(choice+1), scramble(choice+2), scramble(choice+3))
+}
+
+// hexOf gives each number 16 digits.
+func hexOf(numbers ...uint64) string {
+	bytes := make([]byte, 0, 32)
+	for _, number := range numbers {
+		bytes = binary.BigEndian.AppendUint64(bytes, number)
+	}
+	return string(hex.AppendEncode(make([]byte, 0, 64), bytes))
 }
 
 // scramble spreads every bit of x over the result (the SplitMix64 finaliser).

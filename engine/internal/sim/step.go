@@ -12,6 +12,8 @@ type Actor struct {
 	Name string
 	// Watch hears of every write, and queues the keys that it concerns.
 	Watch func(w *World, change model.Change)
+	// WatchesEvents is set if Watch is to hear of the writes of Events too, which are about half of all.
+	WatchesEvents bool
 	// Act does one piece of work.
 	Act func(w *World, work Work)
 	// Start queues whatever the actor must look at when it starts, having seen nothing before.
@@ -32,9 +34,10 @@ func (c Cause) ForReport() int {
 	return c.steps[0]
 }
 
-// Begin opens a step for a task, which leaves the agenda.
+// Begin opens a step for a task, which leaves the agenda. Its row stays until the end, as most timers set themselves again.
 func (w *World) Begin(task *Task) *model.Step {
-	w.remove(task.id())
+	w.taken, _ = w.agenda.Delete(task)
+	queued.Set(w, task.row, nil)
 	w.Advance(task.Due)
 	w.step = &model.Step{Actor: task.Actor, Causes: task.causes}
 	return w.step
@@ -55,6 +58,9 @@ func (w *World) Prepare(build func(*model.Step) error) error {
 
 // End closes the step.
 func (w *World) End() {
+	if w.taken != nil && queued.At(w, w.taken.row) == nil {
+		queued.Delete(w, w.taken.row)
+	}
 	w.steps++
 	w.now.Steps++
 	w.step.At = w.now
@@ -62,7 +68,7 @@ func (w *World) End() {
 		w.kept++
 		w.step.ID = w.kept
 	}
-	w.step = nil
+	w.step, w.taken = nil, nil
 }
 
 // Tell gives the step its reason; values are pairs of name and text. Of several reasons the first
@@ -86,10 +92,12 @@ func (w *World) WouldTell(weight model.Weight) bool {
 // Number is an integer as a value of a reason.
 func Number[N ~int | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
+// MostSeen is how many objects a step records that it saw.
+const MostSeen = 12
+
 // Saw notes an object that the step's decision rests on.
 func (w *World) Saw(ref model.Ref) {
-	const most = 12
-	if w.step != nil && len(w.step.Saw) < most {
+	if w.step != nil && len(w.step.Saw) < MostSeen {
 		w.step.Saw = append(w.step.Saw, ref)
 	}
 }

@@ -18,20 +18,24 @@ type World struct {
 	steps    int
 	kept     int
 	stirs    int
-	tables   []*rows
+	edition  *edition
+	tables   []rows
 	agenda   *btree.BTreeG[*Task]
 
 	// step is the one being taken. It is nil between steps, so a copy never shares it.
 	step *model.Step
+	// taken is the step's task, if it has one.
+	taken *Task
 }
 
 // NewWorld returns an empty world at time 0.
 func NewWorld(seed uint64, limits model.Limits) *World {
 	return &World{
-		Limits: limits,
-		seed:   seed,
-		tables: make([]*rows, tableCount),
-		agenda: btree.NewBTreeGOptions(dueBefore, btree.Options{NoLocks: true, Degree: degree}),
+		Limits:  limits,
+		seed:    seed,
+		edition: new(edition),
+		tables:  make([]rows, tableCount),
+		agenda:  btree.NewBTreeGOptions(dueBefore, btree.Options{NoLocks: true, Degree: degree}),
 	}
 }
 
@@ -39,10 +43,11 @@ func NewWorld(seed uint64, limits model.Limits) *World {
 func (w *World) Copy() *World {
 	twin := *w
 	twin.agenda = w.agenda.Copy()
-	twin.tables = make([]*rows, len(w.tables))
+	w.edition, twin.edition = new(edition), new(edition)
+	twin.tables = make([]rows, len(w.tables))
 	for i, table := range w.tables {
-		if table != nil {
-			twin.tables[i] = table.Copy()
+		if table.cells != nil {
+			twin.tables[i].cells = table.cells.Copy()
 		}
 	}
 	return &twin

@@ -38,12 +38,16 @@ func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.DaemonSets.Changed(change); ok && after == nil {
 		forgetFailures(w, before)
 	}
+	if before, after, _ := api.Pods.Changed(change); before != nil && after != nil && !isUnbound(after) && isUnbound(before) && nodeOf(before) != nodeOf(after) {
+		loop.Rouse(w, ownership.ControllerKey(after, "DaemonSet"))
+	}
 	before, after, ok := api.Nodes.Changed(change)
 	if !ok || before != nil && after != nil && maps.Equal(before.Labels, after.Labels) && slices.Equal(before.Spec.Taints, after.Spec.Taints) {
 		return
 	}
 	// A node wakes only the sets that have a Pod to create or delete for it, so a status can lag behind a taint.
 	for key, set := range api.DaemonSets.All(w) {
+		loop.Rouse(w, key)
 		pods := byNode(w, api.Pods.ControlledBy(w, set))[change.Ref.Name]
 		if after == nil {
 			if slices.ContainsFunc(pods, isUnbound) {
@@ -84,6 +88,10 @@ func sync(w *sim.World, work sim.Work) {
 		return
 	}
 	w.Saw(model.RefOf(set))
+	if ready, rests := loop.Resting(w, set); rests {
+		writeReady(w, set, ready)
+		return
+	}
 	f := &fleet{w: w, set: set, history: revision.Read(w, set, set.Spec.Selector, set.Status.CollisionCount)}
 	if refusal := f.history.Record(w, &set.Spec.Template, hashLabel); refusal != nil {
 		loop.Conclude(w, set, refusal)
@@ -94,13 +102,26 @@ func sync(w *sim.World, work sim.Work) {
 	if f.place(pods); !f.moved && f.refusal == nil && set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 		f.roll()
 	}
-	f.writeStatus()
+	status := f.writeStatus()
 	f.history.Prune(w, *set.Spec.RevisionHistoryLimit, func(old *appsv1.ControllerRevision) bool {
 		return slices.ContainsFunc(pods, func(pod *v1.Pod) bool { return pod.Labels[hashLabel] == old.Labels[hashLabel] })
 	})
 	loop.Conclude(w, set, f.refusal)
 	loop.Timer(w, set, "min-ready", workload.NextAvailable(w, pods, set.Spec.MinReadySeconds))
 	loop.Timer(w, set, "pod-backoff", f.backoff)
+	if f.refusal == nil && f.backoff == 0 && set.Spec.MinReadySeconds == 0 && len(pods) == f.wanted && int(status.UpdatedNumberScheduled) == f.wanted {
+		loop.Rest(w, set, pods, status.NumberReady)
+	}
+}
+
+// writeReady is the whole sync of a set that rests.
+func writeReady(w *sim.World, set *appsv1.DaemonSet, ready int32) {
+	if all := set.Status.DesiredNumberScheduled; ready != set.Status.NumberReady {
+		loop.Tell(w, model.Minor, set, "status", "ready", sim.Number(ready), "wanted", sim.Number(all), "found", sim.Number(all))
+		api.DaemonSets.Update(w, set, func(next *appsv1.DaemonSet) {
+			next.Status.NumberReady, next.Status.NumberAvailable, next.Status.NumberUnavailable = ready, ready, all-ready
+		})
+	}
 }
 
 func (f *fleet) survey(pods []*v1.Pod) {
@@ -128,7 +149,7 @@ func (f *fleet) isAvailable(pod *v1.Pod) bool {
 	return workload.IsAvailable(f.w, pod, f.set.Spec.MinReadySeconds)
 }
 
-func (f *fleet) writeStatus() {
+func (f *fleet) writeStatus() appsv1.DaemonSetStatus {
 	status := appsv1.DaemonSetStatus{
 		ObservedGeneration: f.set.Generation, Conditions: f.set.Status.Conditions,
 		DesiredNumberScheduled: int32(f.wanted), CurrentNumberScheduled: int32(f.found),
@@ -159,4 +180,5 @@ func (f *fleet) writeStatus() {
 		f.tell(model.Minor, "status", "ready", sim.Number(status.NumberReady))
 		api.DaemonSets.Update(f.w, f.set, func(next *appsv1.DaemonSet) { next.Status = status })
 	}
+	return status
 }

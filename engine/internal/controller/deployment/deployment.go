@@ -35,6 +35,9 @@ func watch(w *sim.World, change model.Change) {
 		}
 	}
 	if before, after, ok := api.ReplicaSets.Changed(change); ok {
+		if after == nil {
+			comparisons.Delete(w, api.Key(before))
+		}
 		concern(w, before)
 		concern(w, after)
 	}

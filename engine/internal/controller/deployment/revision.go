@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
@@ -34,7 +35,26 @@ func revisionOf(set *appsv1.ReplicaSet) int {
 }
 
 func (r *rollout) hasTemplate(set *appsv1.ReplicaSet) bool {
-	theirs, ours := set.Spec.Template, r.d.Spec.Template
+	asked := comparison{deployment: r.d.UID, generation: r.d.Generation, set: set.UID, setGeneration: set.Generation}
+	last := comparisons.At(r.w, api.Key(set))
+	if asked.same = last.same; asked != last {
+		asked.same = sameTemplate(set.Spec.Template, r.d.Spec.Template)
+		comparisons.Set(r.w, api.Key(set), asked)
+	}
+	return asked.same
+}
+
+// comparison is whether a set had a Deployment's template, which holds until either has a new generation.
+type comparison struct {
+	deployment, set           types.UID
+	generation, setGeneration int64
+	same                      bool
+}
+
+// comparisons holds the latest for each set, as a Deployment syncs again for every Pod that turns ready.
+var comparisons = sim.NewTable[comparison]()
+
+func sameTemplate(theirs, ours v1.PodTemplateSpec) bool {
 	theirs.Labels, ours.Labels = merged(theirs.Labels, map[string]string{hashLabel: ""}), merged(ours.Labels, map[string]string{hashLabel: ""})
 	return equality.Semantic.DeepEqual(theirs, ours)
 }

@@ -4,16 +4,13 @@ package disruption
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
-	"github.com/kubestep/kubestep/engine/internal/controller/workload"
 	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -25,32 +22,6 @@ var (
 	self   = model.Actor{Name: model.DisruptionController}
 	events = api.Recorder{Component: "controllermanager"}
 )
-
-func watch(w *sim.World, change model.Change) {
-	if _, budget, ok := api.DisruptionBudgets.Changed(change); ok {
-		if budget != nil {
-			w.Wake(self, api.Key(budget))
-		}
-		return
-	}
-	before, after, isPod := api.Pods.Changed(change)
-	if !isPod {
-		had, _ := workload.Replicas(change.Before)
-		if has, _ := workload.Replicas(change.After); has != had {
-			wake(w, api.DisruptionBudgets.List(w, change.Ref.Namespace))
-		}
-		return
-	}
-	if before != nil && after != nil && isHealthy(before) == isHealthy(after) &&
-		maps.Equal(before.Labels, after.Labels) && len(before.OwnerReferences) == len(after.OwnerReferences) {
-		return
-	}
-	for _, pod := range []*v1.Pod{before, after} {
-		if pod != nil {
-			wake(w, api.BudgetsOf(w, pod))
-		}
-	}
-}
 
 func start(w *sim.World) { wake(w, api.DisruptionBudgets.List(w, "")) }
 
@@ -68,38 +39,35 @@ func count(w *sim.World, work sim.Work) {
 		return
 	}
 	w.Saw(model.RefOf(budget))
-	selector := api.Selector(budget.Spec.Selector)
-	pods := slices.DeleteFunc(api.Pods.List(w, budget.Namespace), func(pod *v1.Pod) bool { return !selector.Matches(labels.Set(pod.Labels)) })
-	needs, err := needsOf(w, &budget.Spec, pods)
+	found, err := censusOf(w, budget)
 	if err != nil {
 		failSafe(w, budget, err)
 		return
 	}
 	// An evicted Pod is marked for deletion in the same step, so none is left to remember in disruptedPods.
 	status := policyv1.PodDisruptionBudgetStatus{
-		ObservedGeneration: budget.Generation, ExpectedPods: needs.expected, DesiredHealthy: needs.healthy, Conditions: budget.Status.Conditions,
+		ObservedGeneration: budget.Generation, ExpectedPods: found.expected, DesiredHealthy: found.healthy, Conditions: budget.Status.Conditions,
 	}
-	for _, pod := range pods {
-		if w.Saw(model.RefOf(pod)); isHealthy(pod) {
-			status.CurrentHealthy++
-		}
+	status.CurrentHealthy = found.current
+	for _, ref := range found.saw {
+		w.Saw(ref)
 	}
 	reason, told := policyv1.InsufficientPodsReason, "disruption.none"
-	if needs.expected > 0 && status.CurrentHealthy > needs.healthy {
-		status.DisruptionsAllowed = status.CurrentHealthy - needs.healthy
+	if found.expected > 0 && status.CurrentHealthy > found.healthy {
+		status.DisruptionsAllowed = status.CurrentHealthy - found.healthy
 		reason, told = policyv1.SufficientPodsReason, "disruption.allows"
 	}
 	api.SetDisruptionAllowed(w, &status, reason, "")
-	if needs.expected == 0 {
+	if found.expected == 0 {
 		told = "disruption.empty"
 	}
 	if !write(w, budget, status, told) {
 		return
 	}
-	if len(pods) == 0 {
+	if len(found.saw) == 0 {
 		events.Normal(w, budget, "NoPods", "No matching pods found")
 	}
-	if needs.unmanaged {
+	if found.unmanaged {
 		events.Warn(w, budget, "UnmanagedPods", fmt.Sprintf("Pods selected by this PodDisruptionBudget (selector: %v) were found to be unmanaged. "+
 			"As a result, the status of the PDB cannot be calculated correctly, which may result in undefined behavior. "+
 			`To account for these pods please set ".spec.minAvailable" field of the PDB to an integer value.`, budget.Spec.Selector))

@@ -17,7 +17,7 @@ const sliceManager = "endpointslice-controller.k8s.io"
 
 // publish makes a Service's slices list its Pods.
 func publish(w *sim.World, service *v1.Service, pods []*v1.Pod) error {
-	var wanted []entry
+	wanted := make([]entry, 0, len(pods))
 	for _, pod := range pods {
 		if node := api.Nodes.Get(w, pod.Spec.NodeName); node != nil || service.Spec.PublishNotReadyAddresses {
 			wanted = append(wanted, entry{Endpoint: endpointOf(service, pod, zoneOf(node)), ports: portsOf(service, pod)})
@@ -111,12 +111,12 @@ func stateOf(endpoint discoveryv1.Endpoint) string {
 
 // narrate tells of the first Pod that starts or stops being one to send requests to, or else of a lesser change.
 func narrate(w *sim.World, service *v1.Service, existing []*discoveryv1.EndpointSlice, wanted []entry) {
-	var listed []discoveryv1.Endpoint
-	was, is, ready := map[string]string{}, map[string]string{}, 0
+	listed := make([]string, 0, 2*len(wanted))
+	was, is, ready := make(map[string]string, len(wanted)), make(map[string]string, len(wanted)), 0
 	for _, slice := range existing {
 		for _, endpoint := range slice.Endpoints {
 			if endpoint.TargetRef != nil {
-				listed, was[endpoint.TargetRef.Name] = append(listed, endpoint), stateOf(endpoint)
+				listed, was[endpoint.TargetRef.Name] = append(listed, endpoint.TargetRef.Name), stateOf(endpoint)
 			}
 		}
 	}
@@ -124,10 +124,9 @@ func narrate(w *sim.World, service *v1.Service, existing []*discoveryv1.Endpoint
 		if is[e.TargetRef.Name] = stateOf(e.Endpoint); *e.Conditions.Ready {
 			ready++
 		}
-		listed = append(listed, e.Endpoint)
+		listed = append(listed, e.TargetRef.Name)
 	}
-	for _, endpoint := range listed {
-		pod := endpoint.TargetRef.Name
+	for _, pod := range listed {
 		weight, key := model.Minor, is[pod]
 		if key == was[pod] {
 			continue

@@ -1,7 +1,6 @@
 package endpointslice
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -35,11 +34,11 @@ func (e entry) addressType() discoveryv1.AddressType {
 }
 
 func portsKey(ports []v1.EndpointPort) string {
-	var key []byte
+	var key string
 	for _, port := range ports {
-		key = fmt.Appendf(key, "%s:%d/%s/%s ", port.Name, port.Port, port.Protocol, ptr.Deref(port.AppProtocol, ""))
+		key += port.Name + ":" + sim.Number(port.Port) + "/" + string(port.Protocol) + "/" + ptr.Deref(port.AppProtocol, "") + " "
 	}
-	return string(key)
+	return key
 }
 
 func identityOf(endpoint discoveryv1.Endpoint) string {
@@ -82,9 +81,11 @@ type draft struct {
 
 // distribute leaves each endpoint in the slice that has it, so that few slices change, and puts new ones where there is room.
 func distribute(existing []*discoveryv1.EndpointSlice, wanted []entry) []*draft {
-	unplaced := make(map[string]entry, len(wanted))
-	for _, e := range wanted {
-		unplaced[portsKey(e.ports)+identityOf(e.Endpoint)] = e
+	unplaced := make(map[string]*entry, len(wanted))
+	keys := make([]string, len(wanted))
+	for i := range wanted {
+		keys[i] = portsKey(wanted[i].ports) + identityOf(wanted[i].Endpoint)
+		unplaced[keys[i]] = &wanted[i]
 	}
 	var drafts []*draft
 	place := func(d *draft, key string) {
@@ -95,15 +96,15 @@ func distribute(existing []*discoveryv1.EndpointSlice, wanted []entry) []*draft 
 	for _, slice := range existing {
 		d, ports := &draft{stored: slice, addressType: slice.AddressType}, portsKey(portsIn(slice))
 		for _, endpoint := range slice.Endpoints {
-			if key := ports + identityOf(endpoint); unplaced[key].Addresses != nil {
+			if key := ports + identityOf(endpoint); unplaced[key] != nil {
 				place(d, key)
 			}
 		}
 		drafts = append(drafts, d)
 	}
 	for i := 0; len(unplaced) > 0; i++ {
-		e, ports := wanted[i], portsKey(wanted[i].ports)
-		if key := ports + identityOf(e.Endpoint); unplaced[key].Addresses != nil {
+		if e, key := &wanted[i], keys[i]; unplaced[key] != nil {
+			ports := portsKey(e.ports)
 			at := slices.IndexFunc(drafts, func(d *draft) bool {
 				return d.addressType == e.addressType() && (d.endpoints == nil || len(d.endpoints) < sliceSize && portsKey(d.ports) == ports)
 			})
@@ -158,11 +159,22 @@ func (s sliceSet) write(w *sim.World, d *draft) error {
 		annotations = s.annotations
 	}
 	if !maps.Equal(d.stored.Labels, marks) || !maps.Equal(d.stored.Annotations, annotations) ||
-		!reflect.DeepEqual(d.stored.Ports, ports) || !reflect.DeepEqual(d.stored.Endpoints, d.endpoints) {
+		!reflect.DeepEqual(d.stored.Ports, ports) || !sameEndpoints(d.stored.Endpoints, d.endpoints) {
 		api.EndpointSlices.Update(w, d.stored, func(next *discoveryv1.EndpointSlice) {
 			next.Labels, next.Annotations, next.Ports, next.Endpoints = marks, annotations, ports, d.endpoints
 			next.Generation++
 		})
 	}
 	return nil
+}
+
+// sameEndpoints spares the fields that every endpoint has a comparison by reflection.
+func sameEndpoints(a, b []discoveryv1.Endpoint) bool {
+	return (a == nil) == (b == nil) && slices.EqualFunc(a, b, func(a, b discoveryv1.Endpoint) bool {
+		return slices.Equal(a.Addresses, b.Addresses) && ptr.Equal(a.TargetRef, b.TargetRef) &&
+			ptr.Equal(a.Conditions.Ready, b.Conditions.Ready) && ptr.Equal(a.Conditions.Serving, b.Conditions.Serving) &&
+			ptr.Equal(a.Conditions.Terminating, b.Conditions.Terminating) &&
+			ptr.Equal(a.Hostname, b.Hostname) && ptr.Equal(a.NodeName, b.NodeName) && ptr.Equal(a.Zone, b.Zone) &&
+			reflect.DeepEqual(a.Hints, b.Hints) && reflect.DeepEqual(a.DeprecatedTopology, b.DeprecatedTopology)
+	})
 }

@@ -18,7 +18,7 @@ import (
 
 var (
 	// Actor is the garbage collector. Its keys stand for owners, which may be gone.
-	Actor = sim.Actor{Name: model.GarbageCollector, Watch: watch, Act: collect, Start: start}
+	Actor = sim.Actor{Name: model.GarbageCollector, Watch: watch, WatchesEvents: true, Act: collect, Start: start}
 
 	self   = model.Actor{Name: model.GarbageCollector}
 	events = api.Recorder{Component: "garbage-collector-controller"}

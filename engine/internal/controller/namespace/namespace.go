@@ -18,7 +18,7 @@ const settling = 5 * model.Second
 
 var (
 	// Actor is the namespace controller. Its keys are names of namespaces.
-	Actor = sim.Actor{Name: model.NamespaceController, Watch: watch, Act: act, Start: start}
+	Actor = sim.Actor{Name: model.NamespaceController, Watch: watch, WatchesEvents: true, Act: act, Start: start}
 
 	self = model.Actor{Name: model.NamespaceController}
 )

@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
@@ -22,22 +23,41 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 	neighbours := relatedPodsByNode(w, set)
 	// Ages are compared by their order of magnitude, and the UID decides among the alike.
 	magnitude := func(since model.Time) int { return bits.Len64(uint64((w.Now() - since).Duration())) }
-	return slices.SortedFunc(slices.Values(pods), func(a, b *v1.Pod) int {
-		order := cmp.Or(
-			cmp.Compare(workload.Progress(a), workload.Progress(b)),
-			cmp.Compare(deletionCost(a), deletionCost(b)),
-			cmp.Compare(neighbours[b.Spec.NodeName], neighbours[a.Spec.NodeName]),
-		)
-		if order == 0 && api.IsReady(a) && api.IsReady(b) && workload.ReadySince(a) != workload.ReadySince(b) {
-			return cmp.Or(cmp.Compare(magnitude(workload.ReadySince(a)), magnitude(workload.ReadySince(b))), cmp.Compare(a.UID, b.UID))
+	standings := make([]*standing, len(pods))
+	for i, pod := range pods {
+		standings[i] = &standing{
+			pod: pod, progress: workload.Progress(pod), cost: deletionCost(pod), neighbours: neighbours[pod.Spec.NodeName],
+			ready: api.IsReady(pod), readySince: workload.ReadySince(pod), restarts: int(api.Summarize(pod).Restarts),
+			age: magnitude(model.TimeOf(pod.CreationTimestamp.Time)), uid: pod.UID,
 		}
-		return cmp.Or(
-			order,
-			cmp.Compare(api.Summarize(b).Restarts, api.Summarize(a).Restarts),
-			cmp.Compare(magnitude(model.TimeOf(a.CreationTimestamp.Time)), magnitude(model.TimeOf(b.CreationTimestamp.Time))),
-			cmp.Compare(a.UID, b.UID),
-		)
+	}
+	slices.SortFunc(standings, func(a, b *standing) int {
+		if order := cmp.Or(cmp.Compare(a.progress, b.progress), cmp.Compare(a.cost, b.cost), cmp.Compare(b.neighbours, a.neighbours)); order != 0 {
+			return order
+		}
+		order := cmp.Or(cmp.Compare(b.restarts, a.restarts), cmp.Compare(a.age, b.age))
+		if a.ready && b.ready && a.readySince != b.readySince {
+			order = cmp.Compare(magnitude(a.readySince), magnitude(b.readySince))
+		}
+		if order != 0 {
+			return order
+		}
+		return cmp.Compare(a.uid, b.uid)
 	})
+	ordered := make([]*v1.Pod, len(pods))
+	for i, s := range standings {
+		ordered[i] = s.pod
+	}
+	return ordered
+}
+
+// standing is what a Pod is judged by, worked out once and not for each comparison.
+type standing struct {
+	pod                                       *v1.Pod
+	progress, cost, neighbours, restarts, age int
+	ready                                     bool
+	readySince                                model.Time
+	uid                                       types.UID
 }
 
 func deletionCost(pod *v1.Pod) int {

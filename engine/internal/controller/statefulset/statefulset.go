@@ -65,6 +65,10 @@ func sync(w *sim.World, work sim.Work) {
 		return
 	}
 	w.Saw(model.RefOf(set))
+	if ready, rests := loop.Resting(w, set); rests {
+		writeReady(w, set, ready)
+		return
+	}
 	r := &roster{w: w, set: set, history: revision.Read(w, set, set.Spec.Selector, set.Status.CollisionCount), pods: map[int]*v1.Pod{}}
 	if refusal := r.history.Record(w, &set.Spec.Template, hashLabel); r.history.Latest == nil {
 		loop.Conclude(w, set, refusal)
@@ -86,12 +90,33 @@ func sync(w *sim.World, work sim.Work) {
 	if set.DeletionTimestamp == nil {
 		r.advance(pods)
 	}
-	r.writeStatus(pods)
+	status := r.writeStatus(pods)
 	r.history.Prune(w, *set.Spec.RevisionHistoryLimit, func(old *appsv1.ControllerRevision) bool {
 		return old.Name == r.current || slices.ContainsFunc(pods, func(pod *v1.Pod) bool { return revisionOf(pod) == old.Name })
 	})
 	loop.Conclude(w, set, r.refusal)
 	loop.Timer(w, set, "min-ready", workload.NextAvailable(w, pods, set.Spec.MinReadySeconds))
+	if r.rests(status) {
+		loop.Rest(w, set, pods, status.ReadyReplicas)
+	}
+}
+
+// rests reports whether the set has all its Pods, and will not act on which of them are ready.
+func (r *roster) rests(status appsv1.StatefulSetStatus) bool {
+	spec := &r.set.Spec
+	return r.refusal == nil && !r.inOrder() && spec.MinReadySeconds == 0 && len(spec.VolumeClaimTemplates) == 0 &&
+		r.set.Status.CurrentRevision == r.update && status.Replicas == *spec.Replicas && status.UpdatedReplicas == *spec.Replicas
+}
+
+// writeReady is the whole sync of a set that rests.
+func writeReady(w *sim.World, set *appsv1.StatefulSet, ready int32) {
+	if ready != set.Status.ReadyReplicas {
+		all := sim.Number(set.Status.Replicas)
+		loop.Tell(w, model.Minor, set, "status", "ready", sim.Number(ready), "wanted", all, "found", all)
+		api.StatefulSets.Update(w, set, func(next *appsv1.StatefulSet) {
+			next.Status.ReadyReplicas, next.Status.AvailableReplicas = ready, ready
+		})
+	}
 }
 
 // ordinalOf is -1 for a Pod whose name is not one of the set's.
@@ -125,7 +150,7 @@ func (r *roster) tell(weight model.Weight, key string, values ...string) {
 	loop.Tell(r.w, weight, r.set, key, r.values(values...)...)
 }
 
-func (r *roster) writeStatus(pods []*v1.Pod) {
+func (r *roster) writeStatus(pods []*v1.Pod) appsv1.StatefulSetStatus {
 	status := appsv1.StatefulSetStatus{
 		ObservedGeneration: r.set.Generation, Replicas: int32(len(pods)), Conditions: r.set.Status.Conditions,
 		CurrentRevision: r.current, UpdateRevision: r.update, CollisionCount: &r.history.Collisions,
@@ -153,4 +178,5 @@ func (r *roster) writeStatus(pods []*v1.Pod) {
 		status.CollisionCount = new(r.history.Collisions)
 		api.StatefulSets.Update(r.w, r.set, func(next *appsv1.StatefulSet) { next.Status = status })
 	}
+	return status
 }

@@ -53,9 +53,11 @@ func (l Loop[T]) WatchOwners(w *sim.World, change model.Change) {
 	case !ok:
 	case change.After == nil:
 		w.CancelKey(l.Self, api.KeyOf(change.Ref))
+		l.Rouse(w, api.KeyOf(change.Ref))
 		retryDelays.Delete(w, string(change.Before.GetUID()))
 		waits.Delete(w, string(change.Before.GetUID()))
 	case w.Acting() != l.Self:
+		l.Rouse(w, api.KeyOf(change.Ref))
 		w.Wake(l.Self, api.KeyOf(change.Ref))
 	}
 }
@@ -67,10 +69,12 @@ func (l Loop[T]) WatchChild(w *sim.World, change model.Change) {
 			continue
 		}
 		if key := ownership.ControllerKey(child, l.Owners.Resource().Kind); key != "" {
+			l.Rouse(w, key)
 			w.WakeIn(l.Self, key, max(l.Batch, sim.Hop))
 		} else if l.Selector != nil && metav1.GetControllerOfNoCopy(child) == nil {
 			for _, owner := range l.Owners.List(w, child.GetNamespace()) {
 				if ownership.WouldAdopt(l.Selector(owner), child) {
+					l.Rouse(w, api.Key(owner))
 					w.WakeIn(l.Self, api.Key(owner), max(l.Batch, sim.Hop))
 				}
 			}
@@ -82,7 +86,7 @@ func (l Loop[T]) WatchChild(w *sim.World, change model.Change) {
 func (l Loop[T]) WatchSet(w *sim.World, change model.Change) {
 	l.WatchOwners(w, change)
 	before, after, isPod := api.Pods.Changed(change)
-	if _, _, isRevision := api.ControllerRevisions.Changed(change); isRevision || isPod && !standsAlike(before, after) {
+	if _, _, isRevision := api.ControllerRevisions.Changed(change); isRevision || isPod && !standsAlike(before, after) && !l.recount(w, before, after) {
 		l.WatchChild(w, change)
 	}
 }
