@@ -74,7 +74,7 @@ load: build
 	go run ./e2e/load $(LOAD)
 
 bench:
-	go test -run '^$$' -bench . -benchmem -p 1 ./engine/... ./server/...
+	go test -run '^$$' -bench . -benchmem -p 1 -timeout 60m ./engine/... ./server/... ./cmd/...
 
 # Needs etcd and the programs of Kubernetes 1.34 on PATH. STORY=PATTERN plays only those stories, and RECORD=1 stores their answers.
 conformance:

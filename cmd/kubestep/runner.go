@@ -68,7 +68,7 @@ func (r *runner) narrate(step *model.Step) {
 
 // warnOfGuesses names each image and command that is not modelled, when a container first starts with it.
 func (r *runner) warnOfGuesses(step *model.Step) {
-	if step.Actor.Name != model.Kubelet {
+	if step.Actor.Name != model.Kubelet || step.Subject.Kind != "Pod" {
 		return
 	}
 	object, found := r.cluster.Get(step.Subject)
@@ -119,11 +119,23 @@ func (r *runner) applyFile(name string) error {
 	return nil
 }
 
+// printObjects prints a v1 List item by item, since that of a large cluster takes more memory than the cluster does.
+func (r *runner) printObjects() {
+	_, _ = io.WriteString(r.out, "{\n    \"apiVersion\": \"v1\",\n    \"items\": [")
+	const indent = "        "
+	separator := "\n" + indent
+	for _, object := range r.cluster.List("", "") {
+		item, err := json.MarshalIndent(object, indent, "    ")
+		r.fail(err)
+		_, _ = fmt.Fprintf(r.out, "%s%s", separator, item)
+		separator = ",\n" + indent
+	}
+	_, _ = io.WriteString(r.out, "\n    ],\n    \"kind\": \"List\"\n}\n")
+}
+
 func (r *runner) printResult() {
 	if !r.narrates {
-		encoder := json.NewEncoder(r.out)
-		encoder.SetIndent("", "    ")
-		r.fail(encoder.Encode(map[string]any{"apiVersion": "v1", "kind": "List", "items": r.cluster.List("", "")}))
+		r.printObjects()
 		return
 	}
 	pods := r.cluster.List("Pod", "")
