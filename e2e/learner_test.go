@@ -22,11 +22,11 @@ var (
 
 // learner is someone with a browser of their own. Any error in the console of any of its tabs fails the test.
 type learner struct {
-	t    *testing.T
+	t    testing.TB
 	page playwright.Page
 }
 
-func newLearner(t *testing.T, options playwright.BrowserNewContextOptions) *learner {
+func newLearner(t testing.TB, options playwright.BrowserNewContextOptions) *learner {
 	if options.Viewport == nil {
 		options.Viewport = &playwright.Size{Width: 1280, Height: 720}
 	}

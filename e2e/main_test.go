@@ -83,7 +83,7 @@ func launch(driver *playwright.Playwright) (playwright.Browser, error) {
 
 // program is a running kubestep.
 type program struct {
-	t       *testing.T
+	t       testing.TB
 	data    string
 	url     string
 	process *exec.Cmd
@@ -92,6 +92,10 @@ type program struct {
 // start gives a test a program of its own, which lets it run beside the others.
 func start(t *testing.T) *program {
 	t.Parallel()
+	return serve(t)
+}
+
+func serve(t testing.TB) *program {
 	p := &program{t: t, data: t.TempDir()}
 	p.listen("127.0.0.1:0")
 	t.Cleanup(func() { require.NoError(t, p.stop(os.Interrupt)) })

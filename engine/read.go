@@ -56,6 +56,9 @@ func (c *Cluster) List(kind, namespace string) []model.Object {
 // Arrival orders objects, apart from Events, by when they came: a bound Pod to its node, anything else to the cluster.
 func (c *Cluster) Arrival(object model.Object) uint64 { return api.Arrival(c.world, object) }
 
+// Seat numbers the ReplicaSets, ControllerRevisions, CronJobs and ownerless Jobs that exist. None changes its number when another goes.
+func (c *Cluster) Seat(object model.Object) (int, bool) { return api.Seat(c.world, object) }
+
 // Table lays objects of one kind out as kubectl get does. It returns nil for an unknown kind.
 func (c *Cluster) Table(kind string, objects []model.Object) *metav1.Table {
 	if stored := api.KindNamed(kind); stored != nil {

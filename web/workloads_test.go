@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"html"
 	"regexp"
 	"testing"
@@ -80,4 +81,39 @@ func TestACronJobIsSuspendedAndRunByHand(t *testing.T) {
 		pressButton(t, state, "cronjob/backup", label)
 	}
 	assert.Equal(t, []string{"present:09:03", "present:09:05"}, tilesOf(t, state, "cronjob/backup"))
+}
+
+func TestAWorkloadKeepsItsColourWhenAnotherGoes(t *testing.T) {
+	state := scenarioAt(t, "empty", 0)
+	create := func(name string) {
+		give(t, state, model.Command{Apply: []json.RawMessage{json.RawMessage(fmt.Sprintf(`{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": %[1]q},
+			"spec": {"selector": {"matchLabels": {"app": %[1]q}}, "template": {"metadata": {"labels": {"app": %[1]q}}, "spec": {"containers": [{"name": "app", "image": "nginx"}]}}}}`, name))}})
+		letMinutesPass(state, 1)
+	}
+	colours := func() (all string) {
+		for _, found := range regexp.MustCompile(`data-colour="(\d)"><button class="title" data-select="replicaset/(\w)`).FindAllStringSubmatch(partsOf("en", state)["controllers"], -1) {
+			all += found[2] + found[1]
+		}
+		return all
+	}
+	create("a")
+	create("b")
+	create("c")
+	assert.Equal(t, "a1b2c3", colours())
+	give(t, state, model.Command{Delete: "deployment/a"})
+	letMinutesPass(state, 1)
+	assert.Equal(t, "b2c3", colours())
+	create("d")
+	create("e")
+	assert.Equal(t, "b2c3d1e4", colours())
+}
+
+func TestClaimsAreDrawnAfterTheirSetHasGone(t *testing.T) {
+	state := scenarioAt(t, "statefulset", 2*model.Minute)
+	give(t, state, model.Command{Target: "statefulset/db", Patch: json.RawMessage(`{"spec":{"replicas":1}}`)})
+	letMinutesPass(state, 1)
+	assert.NotContains(t, partsOf("en", state)["services"], "PersistentVolumeClaim", "the set still draws them")
+	give(t, state, model.Command{Delete: "statefulset/db"})
+	letMinutesPass(state, 1)
+	assert.Regexp(t, "db-0.*Bound.*db-1.*Bound.*db-2.*Bound", partsOf("en", state)["services"])
 }

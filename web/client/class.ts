@@ -1,7 +1,8 @@
 import { call, callLab, Refusal, type RefusalBody } from "./api";
 import { config, say } from "./config";
-import { all, closest, element, parse } from "./dom";
+import { all, closest, element, markTargets, parse } from "./dom";
 import { goToNew } from "./door";
+import { keepingFocus } from "./focus";
 import { morph } from "./morph";
 import { send } from "./socket";
 import { toast, toastError } from "./toast";
@@ -50,18 +51,16 @@ function connect(code: string): void {
 
 function show(news: News): void {
   document.body.dataset.news = String(Number(document.body.dataset.news ?? 0) + 1);
-  for (const part of [...parse(news.html).children]) morph(element(part.id), part);
+  keepingFocus(() => {
+    for (const part of [...parse(news.html).children]) morph(element(part.id), part);
+  });
   pointing = news.pointing;
   showPointing();
 }
 
 /** Outlines what the teacher has opened. */
 export function showPointing(): void {
-  for (const thing of all(".shown-by-teacher")) thing.classList.remove("shown-by-teacher");
-  if (pointing === "") return;
-  for (const thing of all(`.picture [data-select="${CSS.escape(pointing)}"]:not(.write)`)) {
-    thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("shown-by-teacher");
-  }
+  markTargets("shown-by-teacher", [pointing]);
 }
 
 export function pointForClass(target: string): void {

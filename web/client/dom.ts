@@ -37,3 +37,16 @@ export function button(label: string, act: () => void, className = ""): HTMLButt
   made.addEventListener("click", act);
   return made;
 }
+
+export function isShown(thing: Element): boolean {
+  return thing.getClientRects().length > 0;
+}
+
+/** Gives a class to the things in the picture that stand for some targets, and takes it from all others. */
+export function markTargets(className: string, targets: string[]): void {
+  const selectors = targets.filter(Boolean).map((target) => `[data-select="${CSS.escape(target)}"]:not(.write)`);
+  const things = selectors.length > 0 ? all(`.picture :is(${selectors.join()}):not(.node .chip)`) : [];
+  const wanted = new Set(things.map((thing) => thing.closest(".chip, .pod, .workload .line, .card")));
+  for (const thing of all(`.picture .${className}`)) if (!wanted.has(thing)) thing.classList.remove(className);
+  for (const thing of wanted) thing?.classList.add(className);
+}

@@ -1,13 +1,10 @@
-import { closest, element } from "./dom";
-import { compare, openTab, runInTerminal, select } from "./panels";
+import { closest } from "./dom";
+import { closeSide, compare, inspect, openTab, runInTerminal } from "./panels";
 import { send } from "./socket";
-
-const buttonsByKey: Record<string, string> = { ArrowRight: "forward", ArrowLeft: "back", " ": "play", s: "skip" };
 
 export function startInput(): void {
   document.addEventListener("click", onClick);
   document.addEventListener("submit", onSubmit);
-  document.addEventListener("keydown", onKey);
   document.addEventListener("change", (event) => {
     const speed = closest<HTMLSelectElement>(event, "#speed");
     if (speed) send({ do: "speed", speed: Number(speed.value) });
@@ -30,7 +27,9 @@ function onClick(event: MouseEvent): void {
   else if (data.seek) send({ do: "seek", to: data.seek });
   else if (data.due) send({ do: "skip", to: `${data.due}ms` });
   else if (control.closest("dialog")) control.closest("dialog")?.close();
-  else select(data.select ?? "");
+  // A click that no pointer made is the keyboard's.
+  else if (data.select) inspect(data.select, event.detail === 0);
+  else closeSide();
 }
 
 /** The forms of the details panel each patch one field. */
@@ -42,17 +41,4 @@ function onSubmit(event: SubmitEvent): void {
   const name = form.dataset.container;
   const spec = name ? { template: { spec: { containers: [{ name, image: value }] } } } : { replicas: Number(value) };
   send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, patch: { spec } } });
-}
-
-function onKey(event: KeyboardEvent): void {
-  if (event.ctrlKey || event.metaKey || event.altKey || closest(event, "dialog, [popover]")) return;
-  if (event.key === "Escape") {
-    select("");
-    return;
-  }
-  const button = buttonsByKey[event.key];
-  const ownsKey = event.key === " " ? "input, textarea, select, button, summary" : "input, textarea, select, pre";
-  if (button === undefined || closest(event, ownsKey)) return;
-  event.preventDefault();
-  element(button).click();
 }

@@ -1,5 +1,5 @@
 import { config } from "./config";
-import { all, element, prefersStillness } from "./dom";
+import { element, markTargets, prefersStillness } from "./dom";
 import { noteProgress } from "./progress";
 
 let shownBefore = "";
@@ -9,12 +9,8 @@ let noted: string | undefined;
 export function showLesson(): void {
   const lesson = element("lesson");
   const preview = document.querySelector<HTMLElement>("#draft:not([hidden]) [data-points]");
-  for (const thing of all(".pointed-at")) thing.classList.remove("pointed-at");
-  for (const target of JSON.parse((preview ?? lesson).dataset.points || "[]") as string[]) {
-    for (const thing of all(`.picture [data-select="${CSS.escape(target)}"]:not(.write)`)) {
-      thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("pointed-at");
-    }
-  }
+  markTargets("pointed-at", JSON.parse((preview ?? lesson).dataset.points || "[]"));
+  element("legend").classList.toggle("with-lesson", !lesson.hidden);
   const { name = "", outcome = "" } = lesson.dataset;
   if (name !== "" && outcome !== noted && !config.embed && (!config.class || config.class.role === "working"))
     noteProgress(name, config.lab, outcome);

@@ -5,8 +5,10 @@ import { startDebugger } from "./debugger";
 import { openEmbedded, openFromAddress, startOpeners } from "./door";
 import { startDraft } from "./draft";
 import { startEditor } from "./editor";
+import { startFitting } from "./fit";
 import { startInput } from "./input";
 import { startJoining } from "./join";
+import { startKeys } from "./keys";
 import { startLanes } from "./lanes";
 import { startPanels } from "./panels";
 import { startScheduling } from "./scheduling";
@@ -17,7 +19,6 @@ import { startSettings } from "./settings";
 import { startSharing } from "./share";
 import { startShelf } from "./shelf";
 import { connect } from "./socket";
-import { startSqueezing } from "./squeeze";
 import { startTerminal } from "./terminal";
 import { startTips } from "./tips";
 import { startTraffic } from "./traffic";
@@ -38,7 +39,8 @@ if (document.getElementById("course")) {
   startPanels();
   startScheduling();
   startSelectors();
-  startSqueezing();
+  startFitting();
+  startKeys();
   startSettings();
   if (!watching) {
     startEditor();

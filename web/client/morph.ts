@@ -1,6 +1,6 @@
 /** Makes an element like another while keeping what it can, and with it focus, scrolling and what is being typed. */
 export function morph(shown: Element, wanted: Element): void {
-  if (wanted.hasAttribute("data-slot")) return;
+  if (wanted.hasAttribute("data-slot") || shown.isEqualNode(wanted)) return;
   if (shown.tagName !== wanted.tagName) {
     shown.replaceWith(wanted);
     return;
@@ -11,7 +11,9 @@ export function morph(shown: Element, wanted: Element): void {
     shown.selected = wanted.hasAttribute("selected");
   }
   for (const name of shown.getAttributeNames()) {
-    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+    // A region that has been given the focus would lose it with its tabindex.
+    const isTheViewers = name === "open" || (name === "tabindex" && shown === document.activeElement);
+    if (!wanted.hasAttribute(name) && !isTheViewers) shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);

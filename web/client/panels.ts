@@ -3,7 +3,8 @@ import { chartPanel, showChartCursor, startCharts } from "./chart";
 import { pointForClass } from "./class";
 import { showTimers } from "./clock";
 import { config, watching } from "./config";
-import { all, closest, element, parse } from "./dom";
+import { all, closest, element, markTargets, parse } from "./dom";
+import { focusOn, keepingFocus, notePlace } from "./focus";
 import { markMatches } from "./matches";
 import { morphChildren } from "./morph";
 import { runCommand, showTerminal } from "./terminal";
@@ -14,6 +15,8 @@ const pause = 150;
 /** A region that the server renders on request, and that follows the lab while it is open. */
 class Panel {
   name = "";
+  /** Set to move the focus here once it has loaded. */
+  wantsFocus = false;
   private busy = false;
   private outdated = false;
 
@@ -46,9 +49,11 @@ class Panel {
     if (html === undefined || name !== this.name) return;
     const region = element(this.id);
     const shownBefore = region.hidden ? undefined : region.firstElementChild;
-    morphChildren(region, parse(html));
+    keepingFocus(() => morphChildren(region, parse(html)));
     region.hidden = false;
-    if (region.firstElementChild !== shownBefore) region.querySelector<HTMLElement>("[data-focus]")?.focus();
+    const field = region.querySelector<HTMLElement>("[data-focus]");
+    if (this.wantsFocus || (field && region.firstElementChild !== shownBefore)) focusOn(field ?? region);
+    this.wantsFocus = false;
     markMatches();
     showTimers();
     showChartCursor();
@@ -71,6 +76,7 @@ const lanes = new Panel("lanes");
 let compared = "";
 let tab = "";
 let legendAskedFor = false;
+let returnToOpener: (() => void) | undefined;
 
 export function startPanels(): void {
   for (const button of all("[data-tab]")) {
@@ -107,11 +113,14 @@ export function showLanes(panel: string): void {
 export function openTab(name: string): void {
   tab = name;
   for (const button of all("[data-tab]")) button.ariaExpanded = String(button.dataset.tab === tab);
+  element("stage").classList.toggle("docked", tab !== "");
   element("chart-size").hidden = tab !== "charts";
   if (!watching) showTerminal(tab === "terminal");
   if (tab === "terminal") dock.show("");
   else if (tab === "charts") dock.show(chartPanel("charts"));
   else dock.show(tab);
+  // On a narrow page the dock may be out of sight.
+  if (tab !== "") element("dock").scrollIntoView({ block: "nearest" });
 }
 
 export function runInTerminal(line: string): void {
@@ -125,7 +134,21 @@ export function select(target: string): void {
   details.show(target);
   pointForClass(target);
   element("side").scrollTop = 0;
-  markSelection();
+  markPicture();
+}
+
+/** Opens details for a click or a key. The keyboard's focus follows, and comes back when they close. */
+export function inspect(target: string, byKeyboard: boolean): void {
+  if (!element("side").contains(document.activeElement)) returnToOpener = notePlace();
+  details.wantsFocus = byKeyboard;
+  select(target);
+}
+
+export function closeSide(): void {
+  const hadFocus = document.activeElement?.closest("#details, #editor");
+  select("");
+  if (hadFocus?.id === "editor") focusOn(element("add"));
+  else if (hadFocus) returnToOpener?.();
 }
 
 /** Lights the Pods that a target selects, or with "" stops. */
@@ -135,11 +158,9 @@ export function pointAt(target: string): void {
 
 export function refreshPanels(): void {
   void pointed.refresh();
-  markMatches();
   void details.refresh();
   void dock.refresh();
   void lanes.refresh();
-  markSelection();
   foldLegend();
 }
 
@@ -149,10 +170,7 @@ function foldLegend(): void {
   if (!legendAskedFor && side.scrollHeight > side.clientHeight) element<HTMLDetailsElement>("legend").open = false;
 }
 
-function markSelection(): void {
-  for (const marked of all(".selected")) marked.classList.remove("selected");
-  if (details.name === "") return;
-  for (const thing of all(`.picture [data-select="${CSS.escape(details.name)}"]:not(.write)`)) {
-    thing.closest(".chip, .pod, .workload .line, .card")?.classList.add("selected");
-  }
+export function markPicture(): void {
+  markMatches();
+  markTargets("selected", [details.name]);
 }

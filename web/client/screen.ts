@@ -1,14 +1,14 @@
 import { showPointing } from "./class";
-import { showTime } from "./clock";
+import { showTime, showTimers } from "./clock";
 import { watching } from "./config";
-import { parse } from "./dom";
+import { fitPicture } from "./fit";
 import { withFlights } from "./flight";
 import { showLesson } from "./lesson";
-import { morph } from "./morph";
-import { refreshPanels } from "./panels";
+import { markPicture, refreshPanels } from "./panels";
+import { drawParts, type Part } from "./parts";
 import { refreshWorking } from "./scheduling";
 import { scrubOn } from "./scrubber";
-import { squeezePods } from "./squeeze";
+import { speak } from "./speech";
 import { echoCommands } from "./terminal";
 import { refreshTip } from "./tips";
 import { drawTraffic } from "./traffic";
@@ -20,28 +20,51 @@ export interface Frame {
   /** Simulated milliseconds. */
   now: number;
   end: number;
-  parts?: { id: string; html: string }[];
+  parts?: Part[];
   motion: Motion;
 }
 
+let continuing = 0;
+
 export function showFrame(frame: Frame): void {
+  let left = false;
+  cancelAnimationFrame(continuing);
   withFlights(!frame.full, () => {
-    for (const part of frame.parts ?? []) {
-      const shown = document.getElementById(part.id);
-      const wanted = parse(part.html).firstElementChild;
-      if (shown && wanted) morph(shown, wanted);
-    }
-    if (frame.parts) squeezePods();
+    left = drawParts(frame.parts ?? []).left;
+    // Before anything is measured, so that the page is laid out once.
+    showTime(frame.now, frame.end);
+    markParts();
+    if (frame.parts) fitPicture();
   });
-  showTime(frame.now, frame.end);
   showMotion(frame.motion, frame.parts !== undefined);
-  drawTraffic();
   if (!watching) echoCommands(frame.motion.echoes ?? [], !frame.full);
-  showLesson();
-  showPointing();
   refreshPanels();
   refreshWorking();
-  refreshTip();
+  speak();
   scrubOn();
+  finish(frame, left);
+}
+
+/** Draws the nodes that are left, a portion for each refresh of the screen. */
+function finish(frame: Frame, left: boolean): void {
+  if (left) {
+    continuing = requestAnimationFrame(() => {
+      const drawn = drawParts([]);
+      showTimers();
+      markParts();
+      fitPicture();
+      finish(frame, drawn.left);
+    });
+    return;
+  }
+  drawTraffic();
+  refreshTip();
   document.body.dataset.frame = String(frame.number);
+}
+
+/** Puts back the marks that are the browser's own, which drawing a part takes off. */
+function markParts(): void {
+  showLesson();
+  showPointing();
+  markPicture();
 }

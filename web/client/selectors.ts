@@ -1,4 +1,4 @@
-import { closest, element } from "./dom";
+import { closest } from "./dom";
 import { pointAt, select } from "./panels";
 import { send } from "./socket";
 
@@ -28,12 +28,6 @@ export function startSelectors(): void {
     if (choice) send({ do: "namespace", namespace: choice.value });
   });
   document.addEventListener("submit", setLabel);
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (closest(event, "input, textarea, select, dialog, #editor, #dock")) return;
-    event.preventDefault();
-    element("find").click();
-  });
 }
 
 function point(at: HTMLElement | null): void {

@@ -36,7 +36,7 @@ export function connect(show: (frame: Frame) => void, retry = firstRetry): void 
   opened.onmessage = (event: MessageEvent<string>) => {
     const message: Frame | RefusalBody = JSON.parse(event.data);
     if ("error" in message) return toastError(new Refusal(message));
-    if (message.full) hideToast();
+    if (message.full) showConnection();
     else if (message.number !== expected) return opened.close();
     expected = message.number + 1;
     show(message);
@@ -47,11 +47,18 @@ export function connect(show: (frame: Frame) => void, retry = firstRetry): void 
 /** A WebSocket does not tell why it is refused, so a request first asks whether the lab is still there. */
 function reconnectAfter(wanted: number, show: (frame: Frame) => void): void {
   const wait = Math.min(wanted, longestRetry);
-  if (wait > firstRetry) toast(say("offline"), true);
+  if (wait > firstRetry) showConnection(say("offline"));
   const refused = (refusal: Refusal) => {
     if (!refusal.body.code?.startsWith("lab-")) reconnectAfter(2 * wait, show);
     else if (config.embed) location.reload();
-    else toast(refusal.message, true);
+    else showConnection(refusal.message);
   };
   setTimeout(() => callLab("", { method: "GET" }).then(() => connect(show, wait), refused), wait);
+}
+
+/** While something is wrong with the connection, the page says what, and looks as stale as it is. */
+function showConnection(problem?: string): void {
+  document.body.classList.toggle("offline", problem !== undefined);
+  if (problem === undefined) hideToast();
+  else toast(problem, true);
 }

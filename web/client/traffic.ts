@@ -44,17 +44,25 @@ function order(event: SubmitEvent): void {
 /** Draws a line from each card that has traffic to each Pod that gets some. */
 export function drawTraffic(): void {
   const canvas = element<SVGSVGElement>("flows");
+  const cards = all("[data-lines]");
+  element("legend").classList.toggle("with-requests", cards.length > 0);
+  canvas.classList.toggle("moving", element("services").classList.contains("moving"));
+  // All is measured before anything is drawn, as each turn from one to the other costs a layout.
+  const origin = canvas.getBoundingClientRect();
+  const ways = cards.flatMap((card, track) =>
+    (JSON.parse(card.dataset.lines ?? "[]") as Line[]).map((line) => ({
+      key: card.id + line.id,
+      line,
+      points: wayOf(card, line.id, track, origin),
+    })),
+  );
   const earlier = drawn;
   drawn = new Map();
-  for (const [track, card] of all("[data-lines]").entries()) {
-    for (const line of JSON.parse(card.dataset.lines ?? "[]") as Line[]) {
-      const points = wayOf(card, line.id, track, canvas.getBoundingClientRect());
-      if (!points) continue;
-      const key = card.id + line.id;
-      const group = earlier.get(key) ?? canvas.appendChild(newLine(drawn.size));
-      drawn.set(key, group);
-      shape(group, line, points);
-    }
+  for (const { key, line, points } of ways) {
+    if (!points) continue;
+    const group = earlier.get(key) ?? canvas.appendChild(newLine(drawn.size));
+    drawn.set(key, group);
+    shape(group, line, points);
   }
   for (const [key, group] of earlier) if (!drawn.has(key)) group.remove();
 }
@@ -86,15 +94,20 @@ function wayOf(card: Element, id: string, track: number, origin: DOMRect): DOMPo
   const area = element("nodes").getBoundingClientRect();
   const row = element("services").getBoundingClientRect();
   if (from.width === 0) return undefined;
-  const start = at(from.left + Math.min(from.width / 2, 40), Math.min(Math.max(from.top, row.top), row.bottom));
+  const start = at(
+    Math.min(Math.max(from.left + Math.min(from.width / 2, 40), row.left), row.right - 60),
+    Math.min(Math.max(from.top, row.top), row.bottom),
+  );
   const level = (area.bottom + row.top) / 2 + (track % 2) * 3;
   if (id === "") return [start, at(start.x + origin.x, level), at(start.x + origin.x + 60, level)];
   const pod = document.getElementById(id);
   const node = pod?.closest(".node")?.getBoundingClientRect();
   const list = pod?.parentElement?.getBoundingClientRect();
   if (!pod || !node || !list || list.bottom < area.top || list.top > area.bottom) return undefined;
-  const to = pod.getBoundingClientRect();
-  const margin = node.left + 4 + (track % 2) * 3;
+  const isDot = pod.matches(".dot");
+  // A line to a dot stands for the node's, and would cross the others.
+  const to = isDot ? new DOMRect(node.left + 1, list.top, 0, 2 * pod.offsetHeight) : pod.getBoundingClientRect();
+  const margin = isDot ? node.left - 3 : node.left + 4 + (track % 2) * 3;
   const y = Math.min(Math.max(to.top + to.height / 2, list.top, area.top), list.bottom, area.bottom);
   return [start, at(start.x + origin.x, level), at(margin, level), at(margin, y), at(to.left, y)];
 }

@@ -1,4 +1,4 @@
-import { all, element, prefersStillness } from "./dom";
+import { all, element, isShown, prefersStillness } from "./dom";
 import type { Echo } from "./terminal";
 
 /** How a step travels: from its actor, through the API server if it wrote, to those it woke. All are element ids. */
@@ -38,8 +38,8 @@ export function showMotion(motion: Motion, layoutChanged: boolean): void {
 
 /** Scrolls each list that has more than fits to what the step touched. The page itself stays where it is. */
 function revealLit(): void {
-  for (const list of all(".workloads, .pods, .nodes, .services")) {
-    const lit = list.querySelector(".lit")?.getBoundingClientRect();
+  for (const list of all(`.workloads, .pods:not([data-density="dots"]), .nodes, .services`)) {
+    const lit = [...list.querySelectorAll(".lit")].find(isShown)?.getBoundingClientRect();
     if (!lit) continue;
     const shown = list.getBoundingClientRect();
     list.scrollTop += Math.min(lit.top - shown.top, Math.max(lit.bottom - shown.bottom, 0));
@@ -57,14 +57,13 @@ function draw(): void {
     const box = card.getBoundingClientRect();
     return new DOMRect(box.x - origin.x, box.y - origin.y, box.width, box.height);
   };
-  for (const wire of wires.values()) wire.remove();
+  const earlier = [...wires.values()];
   wires.clear();
   const add = (card: Element, shape: string) => {
     const wire = document.createElementNS(svg, "path");
     wire.setAttribute("d", shape);
     wire.classList.toggle("cut", card.matches(".off, .cut") || element("api").matches(".off"));
     wires.set(card.id, wire);
-    canvas.prepend(wire);
   };
 
   const api = boxOf(element("api"));
@@ -86,6 +85,9 @@ function draw(): void {
     );
   }
 
+  // Only now, as measuring after each change would cost a layout each time.
+  for (const wire of earlier) wire.remove();
+  canvas.prepend(...wires.values());
   if (!current.wrote) return;
   const highlight = (actor: string | undefined, role: string) => {
     const wire = wireOf(actor);

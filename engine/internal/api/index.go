@@ -71,6 +71,7 @@ func noteArrival(w *sim.World, change model.Change) {
 
 func reindex(w *sim.World, change model.Change) {
 	noteArrival(w, change)
+	noteSeat(w, change)
 	if before, after, isPod := Pods.Changed(change); isPod && indexedAlike(before, after) {
 		return
 	}

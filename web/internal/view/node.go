@@ -68,24 +68,16 @@ type Stage struct {
 
 // Nodes lays out the nodes, and any that Pods name and that do not exist.
 func (s *Scene) Nodes() (Nodes, []Node) {
-	byName, crowd := map[string]*v1.Node{}, 0
-	for name, pods := range s.podsByNode {
+	byName := map[string]*v1.Node{}
+	for name := range s.podsByNode {
 		if name != "" {
-			byName[name], crowd = nil, max(crowd, len(shown(s, pods)))
+			byName[name] = nil
 		}
 	}
 	for _, object := range s.cluster.List("Node", "") {
 		byName[object.GetName()] = object.(*v1.Node)
 	}
-	area := Nodes{Density: Roomy, Add: s.addNodeCommand(), AddControlPlane: s.addControlPlaneCommand()}
-	switch {
-	case crowd > 8 || len(byName) > 9:
-		area.Density = Dots
-	case crowd > 4 || crowd > 2 && len(byName) > 4:
-		area.Density = Rows
-	case crowd > 3 || len(byName) > 4:
-		area.Density = Cards
-	}
+	area := Nodes{Density: s.density(), Add: s.addNodeCommand(), AddControlPlane: s.addControlPlaneCommand()}
 	names := slices.SortedFunc(maps.Keys(byName), byNodeName)
 	var cards []Node
 	for i, name := range names {
@@ -94,6 +86,25 @@ func (s *Scene) Nodes() (Nodes, []Node) {
 		area.IDs, cards = append(area.IDs, card.ID), append(cards, card)
 	}
 	return area, cards
+}
+
+// density is the most room that the Pods on nodes can have. The browser, which knows its window, may give them less.
+func (s *Scene) density() Density {
+	nodes, crowd := len(s.cluster.List("Node", "")), 0
+	for name, pods := range s.podsByNode {
+		if name != "" {
+			crowd = max(crowd, len(shown(s, pods)))
+		}
+	}
+	switch {
+	case crowd > 8 || nodes > 9 || crowd > 4 && nodes > 5:
+		return Dots
+	case crowd > 4 || crowd > 2 && nodes > 4:
+		return Rows
+	case crowd > 3 || nodes > 4:
+		return Cards
+	}
+	return Roomy
 }
 
 // byNodeName has shorter names first, which puts node-2 before node-10.

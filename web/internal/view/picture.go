@@ -66,7 +66,7 @@ var pictured = []struct{ kind, controller string }{
 	{"CronJob", model.CronJobController}, {"Job", model.JobController},
 }
 
-// readWorkloads lists what has a Picture, and gives each version of anything its colour, in the order that they came.
+// readWorkloads lists what has a Picture, and gives each version of anything its colour.
 func (s *Scene) readWorkloads() {
 	versions := slices.Concat(s.cluster.List("ReplicaSet", ""), s.cluster.List("ControllerRevision", ""))
 	s.jobs = byArrival[*batchv1.Job](s.cluster, "Job")
@@ -80,10 +80,11 @@ func (s *Scene) readWorkloads() {
 			}
 		}
 	}
-	earlier := func(a, b model.Object) int { return cmp.Compare(s.cluster.Arrival(a), s.cluster.Arrival(b)) }
-	slices.SortFunc(s.pictured, earlier)
-	for i, version := range slices.SortedFunc(slices.Values(versions), earlier) {
-		s.colours[version.GetUID()] = 1 + i%versionColours
+	slices.SortFunc(s.pictured, func(a, b model.Object) int { return cmp.Compare(s.cluster.Arrival(a), s.cluster.Arrival(b)) })
+	for _, version := range versions {
+		if seat, has := s.cluster.Seat(version); has {
+			s.colours[version.GetUID()] = 1 + seat%versionColours
+		}
 	}
 	for _, job := range s.jobs {
 		s.colours[job.UID] = cmp.Or(s.colours[job.UID], s.colours[controllerOf(job)])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
@@ -42,6 +43,14 @@ type Workload struct {
 	Planned string
 }
 
+// FoldedColour is the colour of a workload whose one ReplicaSet has no news, and whose rows may so become one. Any other has 0.
+func (w Workload) FoldedColour() int {
+	if len(w.Sets) != 1 || w.Badge != nil || w.Stuck || w.Timer != nil {
+		return 0
+	}
+	return w.Sets[0].Colour
+}
+
 // Set is a ReplicaSet's row.
 type Set struct {
 	ID, Target string
@@ -71,12 +80,11 @@ func (s *Scene) Controllers() Controllers {
 	for _, name := range slices.Concat(all, controllers, occasionalControllers) {
 		chip := s.actor(model.Actor{Name: name})
 		card.Lit = card.Lit || chip.Acting
-		// The autoscaler's chip takes the place of two idle ones, so that they keep to one line.
-		usual := slices.Contains(controllers, name) && (name == model.NodeLifecycle || !needed[model.Autoscaler])
-		if needed[name] || usual || chip.Acting || chip.Stopped {
+		if needed[name] || slices.Contains(controllers, name) || chip.Acting || chip.Stopped {
 			card.Actors = append(card.Actors, chip)
 		}
 	}
+	card.Actors = oneLineOf(card.Actors)
 	drawn := map[*appsv1.ReplicaSet]bool{}
 	for _, d := range shown(s, byArrival[*appsv1.Deployment](s.cluster, "Deployment")) {
 		owned := slices.DeleteFunc(slices.Clone(s.sets), func(set *appsv1.ReplicaSet) bool { return controllerOf(set) != d.UID })
@@ -106,6 +114,23 @@ func (s *Scene) Controllers() Controllers {
 		})
 	}
 	return card
+}
+
+// oneLineOf drops idle chips from the end until the rest fit on a line, so that the card keeps its height as controllers take turns.
+func oneLineOf(chips []Actor) []Actor {
+	const room, padding = 54, 3                                                                                  // in letters
+	lengthOf := func(chip Actor) int { return padding + (len(chip.Label)+utf8.RuneCountInString(chip.Label))/2 } // a Chinese character is two
+	length := 0
+	for _, chip := range chips {
+		length += lengthOf(chip)
+	}
+	for i := len(chips) - 1; i >= 0 && length > room; i-- {
+		if !chips[i].Acting && !chips[i].Stopped {
+			length -= lengthOf(chips[i])
+			chips = slices.Delete(chips, i, i+1)
+		}
+	}
+	return chips
 }
 
 // workloadControllers lists the controllers of workloads, and says which have any. An empty cluster shows those of a Deployment.

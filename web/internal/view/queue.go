@@ -62,8 +62,12 @@ type Scheduler struct {
 	Waiting, WaitingTip string
 	Density             Density
 	Pods                []Pod
-	Empty               string
+	// More counts the Pods that there is no room for.
+	More  string
+	Empty string
 }
+
+const mostQueuedDots = 45
 
 // Scheduler works out the scheduler's card.
 func (s *Scene) Scheduler() Scheduler {
@@ -79,6 +83,9 @@ func (s *Scene) Scheduler() Scheduler {
 		places[queued.Pod] = i - len(s.queue)
 	}
 	slices.SortStableFunc(pods, func(a, b *v1.Pod) int { return places[model.RefOf(a)] - places[model.RefOf(b)] })
+	if len(pods) > mostQueuedDots {
+		pods, card.More = pods[:mostQueuedDots], "+"+number(len(pods)-mostQueuedDots)
+	}
 	for _, pod := range pods {
 		card.Pods = append(card.Pods, s.pod(pod, card.Density))
 	}

@@ -16,7 +16,7 @@ import (
 // usualRate is that of the traffic that one click starts.
 const usualRate = 30
 
-// Services is the row below the nodes: Ingresses, Services and NetworkPolicies, none of which runs anywhere.
+// Services is the row below the nodes: Ingresses, Services, NetworkPolicies and idle claims, none of which runs anywhere.
 type Services struct {
 	Cards []ServiceCard
 	// Crowded is set when only the cards that have traffic get room for more than a name.
@@ -89,6 +89,7 @@ func (s *Scene) Services() Services {
 		card.Switch, card.Selects = nil, true
 		row.Cards = append(row.Cards, card)
 	}
+	row.Cards = append(row.Cards, s.idleClaims()...)
 	// Clients go on asking for a name that has been deleted, until they are stopped.
 	for _, flow := range s.flows {
 		if _, found := s.cluster.Get(flow.Target); !found && flow.Sending {
@@ -210,8 +211,13 @@ func (s *Scene) spark(target model.Ref) []SparkBar {
 }
 
 func (s *Scene) flowLines(flow *model.Flow) []FlowLine {
-	const mostLines = 40
-	lines, drawn := []FlowLine{}, 0
+	const mostLines = 60
+	type way struct {
+		node    string
+		failing bool
+	}
+	// Where Pods are dots, one line stands for those of a node.
+	lines, drawn, dots, taken := []FlowLine{}, 0, s.density() == Dots, map[way]bool{}
 	for _, part := range flow.Pods {
 		object, found := s.cluster.Get(part.Pod)
 		if !found || part.Share+part.InFlight == 0 {
@@ -222,7 +228,9 @@ func (s *Scene) flowLines(flow *model.Flow) []FlowLine {
 		if drawn += part.Share; part.Share > 0 {
 			line.Density = min(max(int(math.Log10(float64(flow.Traffic.Rate*part.Share)/1000))+1, 1), 3)
 		}
-		lines = append(lines, line)
+		if to := (way{pod.Spec.NodeName, part.Failing}); !dots || !taken[to] {
+			lines, taken[to] = append(lines, line), true
+		}
 	}
 	if len(lines) > mostLines {
 		slices.SortStableFunc(lines, func(a, b FlowLine) int { return strings.Compare(fmt.Sprint(b.Failing), fmt.Sprint(a.Failing)) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/storage/ephemeral"
@@ -92,6 +93,53 @@ func (s *Scene) disks(pod *v1.Pod) (disks []Claim) {
 		disks = append(disks, Claim{Target: ref.String(), Tip: s.words.Say("claim.tip", "summary", summary), Tone: tone, Lit: s.attention[ref] == Lit})
 	}
 	return disks
+}
+
+// idleClaims are the cards of the claims that nothing else draws, such as those that a deleted StatefulSet has left.
+func (s *Scene) idleClaims() (cards []ServiceCard) {
+	const most = 8
+	claims := shown(s, byArrival[*v1.PersistentVolumeClaim](s.cluster, "PersistentVolumeClaim"))
+	if len(claims) == 0 {
+		return nil
+	}
+	wanted := s.wantedClaims()
+	claims = slices.DeleteFunc(claims, func(claim *v1.PersistentVolumeClaim) bool { return wanted(model.RefOf(claim)) })
+	for i, claim := range claims[:min(len(claims), most)] {
+		card := s.serviceCard(claim)
+		card.Switch, card.Ready, card.ReadyTip = nil, new(storageStatus(claim, string(claim.Status.Phase))), s.words.Say("claim.idle")
+		if i == most-1 && len(claims) > most {
+			card.Name += " " + s.words.Say("plane.moreThings", "count", number(len(claims)-most))
+		}
+		cards = append(cards, card)
+	}
+	return cards
+}
+
+// wantedClaims tells the claims of Pods, and those of workloads, which may be between two Pods.
+func (s *Scene) wantedClaims() func(model.Ref) bool {
+	named := map[model.Ref]bool{}
+	note := func(pod *v1.Pod) {
+		for _, ref := range claimRefs(pod) {
+			named[ref] = true
+		}
+	}
+	for _, pod := range s.cluster.List("Pod", "") {
+		note(pod.(*v1.Pod))
+	}
+	for _, set := range s.sets {
+		if *set.Spec.Replicas > 0 {
+			note(&v1.Pod{ObjectMeta: set.ObjectMeta, Spec: set.Spec.Template.Spec})
+		}
+	}
+	sets := byArrival[*appsv1.StatefulSet](s.cluster, "StatefulSet")
+	return func(ref model.Ref) bool {
+		return named[ref] || slices.ContainsFunc(sets, func(set *appsv1.StatefulSet) bool {
+			return set.Namespace == ref.Namespace && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(template v1.PersistentVolumeClaim) bool {
+				_, isOrdinal := numberAfter(ref.Name, template.Name+"-"+set.Name+"-")
+				return isOrdinal
+			})
+		})
+	}
 }
 
 // diskTimer is what a Pod that has not started waits for in the way of storage, or nil.

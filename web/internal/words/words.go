@@ -131,9 +131,13 @@ func (w Words) format(value, as string) string {
 
 // SplitName shortens a generated name to "web-…-" and the ending that tells it from its siblings.
 func SplitName(name string) (prefix, suffix string) {
-	stem, suffix := cutEnding(name, "bcdfghjklmnpqrstvwxz2456789", 5)
-	if suffix == "" {
+	const longest, ending = 32, 5
+	stem, suffix := cutEnding(name, "bcdfghjklmnpqrstvwxz2456789", ending)
+	if suffix == "" && len(name) <= longest {
 		return "", name
+	}
+	if suffix == "" { // the API server has cut it short, or its author has not
+		return strings.ToValidUTF8(name[:longest-ending-1], "") + "…", strings.ToValidUTF8(name[len(name)-ending:], "")
 	}
 	if owner, hash := cutEnding(stem, "bcdf456789", 10); hash != "" {
 		return owner + "-…-", suffix

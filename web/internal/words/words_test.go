@@ -76,6 +76,7 @@ func TestSplitName(t *testing.T) {
 		"web-6ddfbccd46-s975n": {"web-…-", "s975n"},
 		"my-app-x2vzq":         {"my-app-", "x2vzq"},
 		"my-nginx":             {"", "my-nginx"},
+		"payments-reconciliation-worker-europe-west-canary-6bcf58bf6x4t4": {"payments-reconciliation-wo…", "6x4t4"},
 	} {
 		prefix, suffix := SplitName(name)
 		assert.Equal(t, want, [2]string{prefix, suffix})
