@@ -43,7 +43,8 @@ func run(m *testing.M) (code int, err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	binary = filepath.Join(folder, "kubestep")
-	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/kubestep").CombinedOutput(); err != nil {
+	// Without symbols it links much sooner, and a panic still names its lines.
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../cmd/kubestep").CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%w: %s", err, output)
 	}
 	driver, err := startDriver()
