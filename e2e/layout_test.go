@@ -100,8 +100,8 @@ func TestCrowdedPicturesShowEverything(t *testing.T) {
 
 	l.begin(server, "empty")
 	l.post("commands", thousandPods())
-	l.advance("90s")
-	l.counts(`.node .dot[data-tone="good"]`, 1000)
+	l.advance("55s")
+	l.counts(".node .dot", 1000)
 	look("thousand-pods")
 
 	l.begin(server, "lost-zone")

@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const patience = 20_000 // milliseconds
+// patience, in milliseconds, is spent only by a test that fails or a machine that is very busy.
+const patience = 60_000
 
 var (
 	expect      = playwright.NewPlaywrightAssertions(patience)
@@ -162,7 +163,7 @@ const stepOnce = `() => new Promise((resolve, reject) => {
 		resolve(document.getElementById("say").textContent);
 	});
 	frames.observe(document.body, {attributeFilter: ["data-frame"]});
-	setTimeout(() => reject(new Error("Step brought no frame")), 20000);
+	setTimeout(() => reject(new Error("Step brought no frame")), 60000);
 	document.getElementById("forward").click();
 })`
 

@@ -104,7 +104,8 @@ func serve(t testing.TB) *program {
 }
 
 func (p *program) listen(address string) {
-	p.process = exec.Command(binary, "--addr", address, "--data", p.data)
+	// Work is measured by the wall clock, so a busy machine would reach its usual limit.
+	p.process = exec.Command(binary, "--addr", address, "--data", p.data, "--max-work", "600")
 	p.process.Stderr = os.Stderr
 	output, err := p.process.StdoutPipe()
 	require.NoError(p.t, err)

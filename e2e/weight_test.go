@@ -41,7 +41,7 @@ func TestTheFirstLoadIsUnder150KB(t *testing.T) {
 func thousandPods() string {
 	objects := []string{deployment("web", 1000)}
 	for i := 4; i <= 50; i++ {
-		objects = append(objects, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-%d"}}`, i))
+		objects = append(objects, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-%d", "labels": {"topology.kubernetes.io/zone": "zone-%c"}}}`, i, 'a'+i%3))
 	}
 	return `{"apply": [` + strings.Join(objects, ",") + `]}`
 }
@@ -82,7 +82,7 @@ func BenchmarkAThousandPods(b *testing.B) {
 func (l *learner) awaitDots(colour int) {
 	_, err := l.page.WaitForFunction(`(colour) => document.querySelectorAll(".dot").length === 1000 &&
 		document.querySelectorAll('.dot[data-tone="good"][data-colour="' + colour + '"]').length === 1000`,
-		colour, playwright.PageWaitForFunctionOptions{Polling: 1000, Timeout: new(300_000.0)})
+		colour, playwright.PageWaitForFunctionOptions{Polling: 1000, Timeout: new(600_000.0)})
 	l.must(err)
 }
 

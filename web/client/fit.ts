@@ -33,20 +33,24 @@ export function fitPicture(): void {
   const nodes = element("nodes");
   const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
   const area = { width: nodes.clientWidth / rem, height: (narrow ? innerHeight * 0.6 : nodes.clientHeight) / rem };
-  if (element("legend").classList.toggle("with-dots", nodes.dataset.density === "dots")) fitDots(area);
+  if (element("legend").classList.toggle("with-dots", nodes.dataset.density === "dots")) fitDots(area, narrow);
   else if (narrow && area.width < 45) fitCards(area, "rows");
   else fitCards(area, docked ? "cards" : undefined);
 }
 
-function fitDots(area: Area): void {
-  const crowd = Math.max(0, ...all("#nodes .pods").map((list) => list.childElementCount));
-  const grid = dotGrid(area, element("nodes").childElementCount - 1, crowd);
+function fitDots(area: Area, narrow: boolean): void {
+  // A node that has not been drawn yet has its place all the same.
+  const crowds = all('#nodes > [id^="node-"]').map((node) => node.querySelector(".pods")?.childElementCount ?? 0);
+  const grid = dotGrid(area, crowds);
   const picture = element("picture");
   picture.classList.toggle("tiled", grid.tiles);
   picture.classList.toggle("bare", grid.bare);
   picture.style.setProperty("--columns", String(grid.columns));
   picture.style.setProperty("--dot", `${grid.dot}rem`);
-  picture.style.setProperty("--row", `${grid.row}rem`);
+  // Not a variable, whose every change would restyle every dot.
+  element("nodes").style.gridTemplateRows = grid.rows
+    .map((row) => `minmax(${row}rem, ${narrow ? "auto" : "1fr"})`)
+    .join(" ");
 }
 
 /** With a limit to their density, the Pods get the room of the bars too. */
@@ -55,6 +59,7 @@ function fitCards(area: Area, limit?: string): void {
   const lists = all("#nodes .pods");
   picture.style.setProperty("--columns", String(cardColumns(area, lists.length)));
   picture.classList.remove("tiled");
+  element("nodes").style.gridTemplateRows = "";
   picture.classList.toggle("bare", limit !== undefined);
   const first = Math.max(
     ...[element("nodes").dataset.density, limit].map((density) => densities.indexOf(density ?? "")),

@@ -6,8 +6,8 @@ export interface Area {
 
 interface DotGrid {
   columns: number;
-  /** The least height of a row. */
-  row: number;
+  /** The least height of each row. */
+  rows: number[];
   dot: number;
   /** Whether the bars are only two hairlines, and whether a node is no more than its name and its dots. */
   bare: boolean;
@@ -40,25 +40,37 @@ export function cardColumns(area: Area, nodes: number): number {
   return most <= 2 || nodes === 0 ? 1 : Math.ceil(nodes / Math.ceil(nodes / most));
 }
 
-/** The fullest shape and the largest dot with which every node shows a crowd of Pods without scrolling. */
-export function dotGrid(area: Area, nodes: number, crowd: number): DotGrid {
-  let grid: DotGrid | undefined;
-  for (const { bare, tiles, gap, narrowest, frame, dots } of shapes) {
-    const cell = (columns: number) => ({
-      width: (area.width - padding + gap) / columns - gap,
-      height: (area.height - padding + gap) / Math.ceil(nodes / columns) - gap,
+/** The fullest shape and the largest dot with which every node shows its Pods, or else the one that scrolls least. */
+export function dotGrid(area: Area, crowds: number[]): DotGrid {
+  const tried = shapes.flatMap((shape) => {
+    const { bare, tiles, gap, narrowest, frame } = shape;
+    const columns = dotColumns(area, crowds.length, shape);
+    const { width } = cellOf(area, crowds.length, columns, gap);
+    if (!tiles && width < narrowest) return [];
+    return shape.dots.map((dot) => {
+      const across = Math.max(Math.floor((width - frame.width) / (dot * dotPitch)), 1);
+      const rows = Array.from({ length: Math.ceil(crowds.length / columns) }, (_, row) => {
+        const crowd = Math.max(1, ...crowds.slice(row * columns, (row + 1) * columns));
+        return frame.height + Math.ceil(crowd / across) * dot * dotPitch;
+      });
+      return { columns, rows, dot, bare, tiles, height: rows.reduce((sum, row) => sum + row + gap, padding - gap) };
     });
-    const room = (columns: number) => (cell(columns).width - frame.width) * (cell(columns).height - frame.height);
-    // The columns do not depend on the Pods, so that the nodes keep their places as Pods come.
-    const most = Math.max(Math.min(Math.floor((area.width - padding + gap) / (narrowest + gap)), nodes), 1);
-    const choices = Array.from({ length: most }, (_, i) => most - i).filter((n) => cell(n).height > frame.height + 0.6);
-    const columns = choices.sort((a, b) => room(b) - room(a))[0] ?? most;
-    for (const dot of dots) {
-      const across = Math.max(Math.floor((cell(columns).width - frame.width) / (dot * dotPitch)), 1);
-      const row = frame.height + Math.max(Math.ceil(crowd / across), 1) * dot * dotPitch;
-      grid = { columns, row, dot, bare, tiles };
-      if (row <= cell(columns).height && cell(columns).width >= narrowest) return grid;
-    }
-  }
-  return grid as DotGrid;
+  });
+  return tried.find((grid) => grid.height <= area.height) ?? tried.reduce((a, b) => (b.height < a.height ? b : a));
+}
+
+/** The columns that leave most room for dots. They do not depend on the Pods, so the nodes keep their places. */
+function dotColumns(area: Area, nodes: number, { gap, narrowest, frame }: (typeof shapes)[number]): number {
+  const room = (columns: number) => {
+    const cell = cellOf(area, nodes, columns, gap);
+    return (cell.width - frame.width) * Math.max(cell.height - frame.height, 0);
+  };
+  let best = Math.max(Math.min(Math.floor((area.width - padding + gap) / (narrowest + gap)), nodes), 1);
+  for (let columns = best - 1; columns > 0; columns--) if (room(columns) > room(best)) best = columns;
+  return best;
+}
+
+function cellOf(area: Area, nodes: number, columns: number, gap: number): Area {
+  const share = (length: number, count: number) => (length - padding + gap) / count - gap;
+  return { width: share(area.width, columns), height: share(area.height, Math.ceil(nodes / columns)) };
 }

@@ -10,29 +10,34 @@ export interface Part {
 /** How many characters of nodes' HTML are drawn at one go: about a hundred and fifty dots. */
 const portion = 48_000;
 
-/** The nodes that are yet to be drawn, the longest waiting first. */
+/** The parts that are yet to be drawn, the longest waiting first. */
 const waiting = new Map<string, string>();
 
-/** Draws parts of the page. Of a large cluster's nodes it draws some, and reports that others are left for the next call. */
-export function drawParts(parts: Part[]): { left: boolean } {
+export function holdParts(parts: Part[]): void {
+  for (const { id, html } of parts) waiting.set(id, html);
+}
+
+export function hasParts(): boolean {
+  return waiting.size > 0;
+}
+
+/** Draws the parts that wait. Of a large cluster's nodes it leaves some for the next call. */
+export function drawParts(): void {
+  if (!hasParts()) return;
   keepingFocus(() => {
-    for (const { id, html } of parts) {
-      if (id.startsWith("node-")) waiting.set(id, html);
-      else draw(id, html);
-    }
+    for (const [id, html] of waiting) if (!id.startsWith("node-")) draw(id, html);
     // Cards must come together, or a Pod could not fly to one.
     let room = document.querySelector('#nodes[data-density="dots"]') ? portion : Number.POSITIVE_INFINITY;
     for (const [id, html] of waiting) {
       if (room <= 0) break;
-      waiting.delete(id);
       room -= html.length;
       draw(id, html);
     }
   });
-  return { left: waiting.size > 0 };
 }
 
 function draw(id: string, html: string): void {
+  waiting.delete(id);
   const shown = document.getElementById(id);
   const wanted = parse(html).firstElementChild;
   if (shown && wanted) morph(shown, wanted);

@@ -1,11 +1,11 @@
 import { showPointing } from "./class";
-import { showTime, showTimers } from "./clock";
+import { showTime } from "./clock";
 import { watching } from "./config";
 import { fitPicture } from "./fit";
 import { withFlights } from "./flight";
 import { showLesson } from "./lesson";
 import { markPicture, refreshPanels } from "./panels";
-import { drawParts, type Part } from "./parts";
+import { drawParts, hasParts, holdParts, type Part } from "./parts";
 import { refreshWorking } from "./scheduling";
 import { scrubOn } from "./scrubber";
 import { speak } from "./speech";
@@ -24,47 +24,45 @@ export interface Frame {
   motion: Motion;
 }
 
-let continuing = 0;
+/** The latest frame, and what those that have not been drawn yet ask for. */
+let latest: Frame;
+let news: { full: boolean } | undefined;
+/** Set from a drawing until the screen has shown it. */
+let resting = false;
 
+/** Draws once for each refresh of the screen at most, so that a slow device skips frames and never falls behind. */
 export function showFrame(frame: Frame): void {
-  let left = false;
-  cancelAnimationFrame(continuing);
-  withFlights(!frame.full, () => {
-    left = drawParts(frame.parts ?? []).left;
-    // Before anything is measured, so that the page is laid out once.
-    showTime(frame.now, frame.end);
-    markParts();
-    if (frame.parts) fitPicture();
-  });
-  showMotion(frame.motion, frame.parts !== undefined);
+  latest = frame;
+  news = { full: Boolean(news?.full || frame.full) };
+  holdParts(frame.parts ?? []);
   if (!watching) echoCommands(frame.motion.echoes ?? [], !frame.full);
-  refreshPanels();
-  refreshWorking();
-  speak();
-  scrubOn();
-  finish(frame, left);
+  if (!resting) draw();
 }
 
-/** Draws the nodes that are left, a portion for each refresh of the screen. */
-function finish(frame: Frame, left: boolean): void {
-  if (left) {
-    continuing = requestAnimationFrame(() => {
-      const drawn = drawParts([]);
-      showTimers();
-      markParts();
-      fitPicture();
-      finish(frame, drawn.left);
-    });
-    return;
+function draw(): void {
+  resting = news !== undefined || hasParts();
+  if (!resting) return;
+  requestAnimationFrame(() => setTimeout(draw));
+  const asked = news;
+  const changed = hasParts();
+  news = undefined;
+  withFlights(changed && !asked?.full, () => {
+    drawParts();
+    // All that writes comes before all that measures, so that the page is laid out once.
+    showTime(latest.now, latest.end);
+    markPicture();
+    showPointing();
+    showLesson();
+    if (changed) fitPicture();
+  });
+  if (asked) {
+    showMotion(latest.motion, changed);
+    refreshPanels();
+    refreshWorking();
+    speak();
+    scrubOn();
   }
   drawTraffic();
   refreshTip();
-  document.body.dataset.frame = String(frame.number);
-}
-
-/** Puts back the marks that are the browser's own, which drawing a part takes off. */
-function markParts(): void {
-  showLesson();
-  showPointing();
-  markPicture();
+  if (!hasParts()) document.body.dataset.frame = String(latest.number);
 }
