@@ -45,3 +45,7 @@ export function showTimers(): void {
     if (seconds) seconds.textContent = say("seconds", { count: Math.ceil(left / 1000) });
   }
 }
+
+export function isPlaying(): boolean {
+  return element("play").dataset.do === "pause";
+}

@@ -1,6 +1,7 @@
 import { showPointing } from "./class";
-import { showTime } from "./clock";
+import { isPlaying, showTime } from "./clock";
 import { watching } from "./config";
+import { element } from "./dom";
 import { fitPicture } from "./fit";
 import { withFlights } from "./flight";
 import { showLesson } from "./lesson";
@@ -50,6 +51,7 @@ function draw(): void {
     drawParts();
     // All that writes comes before all that measures, so that the page is laid out once.
     showTime(latest.now, latest.end);
+    element("dock").classList.toggle("paused", !isPlaying());
     markPicture();
     showPointing();
     showLesson();

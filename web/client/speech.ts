@@ -1,3 +1,4 @@
+import { isPlaying } from "./clock";
 import { element } from "./dom";
 
 /** The least time between two sentences during play, in which a screen reader can finish one. */
@@ -10,9 +11,8 @@ let due: number | undefined;
 
 /** Hands the sentence at the top to screen readers: each one when stepping, and the latest now and then during play. */
 export function speak(): void {
-  const playing = element("play").dataset.do === "pause";
   clearTimeout(due);
-  if (!playing) due = setTimeout(utter, settling);
+  if (!isPlaying()) due = setTimeout(utter, settling);
   else if (performance.now() - spokenAt >= breath) utter();
   else due = setTimeout(utter, spokenAt + breath - performance.now());
 }

@@ -1,3 +1,4 @@
+import { isPlaying } from "./clock";
 import { all, element, isShown, prefersStillness } from "./dom";
 import type { Echo } from "./terminal";
 
@@ -13,6 +14,7 @@ export interface Motion {
 const svg = "http://www.w3.org/2000/svg";
 const legTime = 380;
 
+let shownAt = 0;
 let current: Motion = { key: "" };
 /** Each card's wire, drawn from the API server outwards. */
 const wires = new Map<string, SVGPathElement>();
@@ -27,6 +29,10 @@ export function showMotion(motion: Motion, layoutChanged: boolean): void {
   if (layoutChanged || isNew) draw();
   if (isNew) revealLit();
   if (!isNew || prefersStillness()) return;
+  // Steps that come faster than one can travel would only flicker.
+  const hurried = isPlaying() && performance.now() - shownAt < legTime;
+  shownAt = performance.now();
+  if (hurried) return;
   element("say").animate({ opacity: [0.25, 1], translate: ["0 0.25rem", "0 0"] }, 220);
   if (!motion.wrote) return;
   const inward = wireOf(motion.from);
