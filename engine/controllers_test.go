@@ -68,7 +68,7 @@ func TestADeletedPodIsReplacedWhileItTerminates(t *testing.T) {
 
 func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
 	s := running(t, web(4, "", readinessProbe))
-	s.do(settingImage("web", "nginx:1.28"))
+	s.do(settingWebImage("nginx:1.28"))
 	s.until(func() bool {
 		live := slices.DeleteFunc(s.pods(), func(pod *v1.Pod) bool { return pod.DeletionTimestamp != nil })
 		require.LessOrEqual(t, len(live), 5)
@@ -81,13 +81,13 @@ func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
 
 func TestAStuckRolloutTimesOutAndIsUndoneByHand(t *testing.T) {
 	s := running(t, web(4, "", ""))
-	s.do(settingImage("web", "nginx:broken"))
+	s.do(settingWebImage("nginx:broken"))
 	took := s.until(func() bool { return slices.Contains(s.conditions(), "Progressing=False ProgressDeadlineExceeded") })
 	assert.InDelta(t, 601, took.Duration().Seconds(), 1)
 	status := s.deployment().Status
 	assert.Equal(t, []int32{5, 2, 3}, []int32{status.Replicas, status.UpdatedReplicas, status.AvailableReplicas})
 
-	s.do(settingImage("web", "nginx:1.27"))
+	s.do(settingWebImage("nginx:1.27"))
 	s.run(minute)
 	assert.Equal(t, []string{"3: 0>4", "2: 0>1", "3: 4>3", "2: 1>2", "2: 2>0", "3: 3>4"}, s.scalings())
 	assert.Equal(t, map[string]int{"1/1 Running 0": 4}, s.rows())
@@ -95,7 +95,7 @@ func TestAStuckRolloutTimesOutAndIsUndoneByHand(t *testing.T) {
 
 func TestScalingDuringARolloutIsProportional(t *testing.T) {
 	s := running(t, web(10, "strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}},", ""))
-	s.do(settingImage("web", "nginx:nope"))
+	s.do(settingWebImage("nginx:nope"))
 	s.run(minute)
 	s.patch("deployment/web", "{spec: {replicas: 15}}")
 	s.run(minute)
@@ -105,7 +105,7 @@ func TestScalingDuringARolloutIsProportional(t *testing.T) {
 
 func TestRecreateWaitsForTheOldPodsToEnd(t *testing.T) {
 	s := running(t, web(2, "strategy: {type: Recreate},", ""))
-	s.do(settingImage("web", "nginx:1.28"))
+	s.do(settingWebImage("nginx:1.28"))
 	s.until(func() bool { return len(s.told("deployment.newSet")) == 1 })
 	for _, pod := range s.pods() {
 		assert.Equal(t, v1.PodSucceeded, pod.Status.Phase)
@@ -117,7 +117,7 @@ func TestRecreateWaitsForTheOldPodsToEnd(t *testing.T) {
 func TestOldRevisionsArePruned(t *testing.T) {
 	s := running(t, web(1, "revisionHistoryLimit: 1,", ""))
 	for _, image := range []string{"nginx:1.25", "nginx:1.26", "nginx:1.28"} {
-		s.do(settingImage("web", image))
+		s.do(settingWebImage(image))
 		s.run(minute)
 	}
 	assert.Len(t, s.Cluster().List("ReplicaSet", ""), 2)

@@ -161,7 +161,7 @@ func TestWithoutTheAPIServerPodsRunOnAndNoNodeIsLost(t *testing.T) {
 	s.fault("stop", apiServer)
 	version := s.Cluster().Version()
 	for _, command := range []model.Command{
-		applying(barePod("p", nginx)), settingImage("web", "nginx:1.28"), {Delete: "deployment/web"}, {Drain: "node/node-1"},
+		applying(barePod("p", nginx)), settingWebImage("nginx:1.28"), {Delete: "deployment/web"}, {Drain: "node/node-1"},
 		{Target: "pod/" + crashed.Name, Exec: &model.Exec{Command: []string{"ls"}}},
 	} {
 		_, err := s.Apply(command, nil)

@@ -9,7 +9,7 @@ import (
 func TestAPausedDeploymentScalesAndRollsNothingOut(t *testing.T) {
 	s := running(t, web(2, "", ""))
 	s.patch("deployment/web", "{spec: {paused: true, replicas: 3}}")
-	s.do(settingImage("web", "nginx:1.28"))
+	s.do(settingWebImage("nginx:1.28"))
 	s.run(20 * minute)
 	assert.Equal(t, repeated(3, "nginx:1.27"), s.podImages())
 	assert.Contains(t, s.conditions(), "Progressing=Unknown DeploymentPaused")
@@ -20,7 +20,7 @@ func TestAPausedDeploymentScalesAndRollsNothingOut(t *testing.T) {
 
 func TestAPausedDeploymentDropsOldPodsOnceTheNewSuffice(t *testing.T) {
 	s := running(t, web(1, "", ""))
-	s.do(settingImage("web", "nginx:1.28"))
+	s.do(settingWebImage("nginx:1.28"))
 	s.until(func() bool { return len(s.pods()) == 2 })
 	s.patch("deployment/web", "{spec: {paused: true}}")
 	s.run(minute)
@@ -30,7 +30,7 @@ func TestAPausedDeploymentDropsOldPodsOnceTheNewSuffice(t *testing.T) {
 func TestARolloverAbandonsTheUnfinishedVersionFirst(t *testing.T) {
 	s := running(t, web(2, "", ""))
 	for _, image := range []string{"nginx:nope", "nginx:1.28"} {
-		s.do(settingImage("web", image))
+		s.do(settingWebImage(image))
 		s.run(minute)
 	}
 	assert.Equal(t, []string{"1: 0>2", "2: 0>1", "2: 1>0", "3: 0>1", "1: 2>1", "3: 1>2", "1: 1>0"}, s.scalings())

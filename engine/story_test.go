@@ -104,9 +104,9 @@ func applying(manifests ...string) model.Command {
 	return command
 }
 
-func settingImage(deployment, image string) model.Command {
+func settingWebImage(image string) model.Command {
 	patch := fmt.Sprintf(`{spec: {template: {spec: {containers: [{name: web, image: %q}]}}}}`, image)
-	return model.Command{Target: "deployment/" + deployment, Patch: asJSON(patch)}
+	return model.Command{Target: "deployment/web", Patch: asJSON(patch)}
 }
 
 func (s *story) do(command model.Command) model.Outcome {

@@ -235,7 +235,7 @@ func TestTrafficRenamesNoPod(t *testing.T) {
 		if rate > 0 {
 			s.send(model.Traffic{Rate: rate})
 		}
-		s.do(settingImage("web", "kubestep/app:v2"))
+		s.do(settingWebImage("kubestep/app:v2"))
 		s.run(2 * minute)
 		for _, pod := range s.pods() {
 			all = append(all, pod.Name+" "+pod.Spec.NodeName+" "+pod.Status.PodIP)

@@ -83,7 +83,7 @@ const (
 func crashIt(s *story, pod model.Ref)  { s.fault("crash", pod.String()) }
 func deleteIt(s *story, pod model.Ref) { s.do(model.Command{Delete: pod.String()}) }
 func deleteAPod(s *story, _ model.Ref) { s.do(model.Command{Delete: s.firstPod()}) }
-func rollOut(s *story, _ model.Ref)    { s.do(settingImage("web", "kubestep/app:v2")) }
+func rollOut(s *story, _ model.Ref)    { s.do(settingWebImage("kubestep/app:v2")) }
 
 func startAPodThere(s *story, node model.Ref) {
 	s.do(applying(strings.Replace(onNode1("p", withVolume("emptyDir: {}")), "node-1", node.Name, 1)))

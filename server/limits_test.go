@@ -72,7 +72,7 @@ func TestEachLimitRefusesInWordsAndSparesOtherLabs(t *testing.T) {
 		"nodes": {4, func(l *lab, i int) (int, string) {
 			return l.try("commands", fmt.Sprintf(`{"apply": [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n%d"}}]}`, i))
 		}, 403, "at most 4 nodes"},
-		"links": {2, func(l *lab, i int) (int, string) {
+		"links": {2, func(l *lab, _ int) (int, string) {
 			l.call("advance", `{"for": "1s"}`)
 			return l.try("links", "")
 		}, 403, "at most 2 stored short links"},

@@ -43,7 +43,9 @@ func newRoot() *cobra.Command {
 	root.Example = `  kubestep                        # then open http://127.0.0.1:8080
   kubestep --addr 0.0.0.0:8080    # serve a room
   kubestep run -f web.yaml        # tell what a cluster does with a manifest`
-	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains([]string{"addr", "data", "scenarios"}, flag.Name) })
+	root.Flags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !slices.Contains([]string{"addr", "data", "scenarios"}, flag.Name)
+	})
 	// Cobra then refuses any argument itself, and suggests the command that was meant.
 	root.Args = nil
 	root.Version = describeBuild()

@@ -53,7 +53,7 @@ variants:
 
 func TestWhatIsWrongWithAFileIsToldByLine(t *testing.T) {
 	cases := [][3]string{
-		{"version: 1", "verison: 1", `1: unknown field "verison"; did you mean "version"?`},
+		{"version: 1", "versio: 1", `1: unknown field "versio"; did you mean "version"?`},
 		{"    point:", "    piont:", `18: unknown field "piont"; did you mean "point"?`},
 		{"    point:", "    highlight:", `18: unknown field "highlight"; the fields here are say, point,`},
 		{`cpu: "2"`, "cpu: 2", "4: cpu must be text"},

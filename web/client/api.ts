@@ -5,7 +5,6 @@ export interface Problem {
   line?: number;
   message: string;
   code?: string;
-  most?: number;
   values?: Record<string, string>;
 }
 
@@ -18,6 +17,7 @@ export interface Reading {
 export interface RefusalBody extends Reading {
   error: string;
   code?: string;
+  most?: number;
   problems?: Problem[];
 }
 

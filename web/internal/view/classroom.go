@@ -146,31 +146,31 @@ func (s *Scene) poll(c Class) *Poll {
 }
 
 func (s *Scene) classButtons(c Class) (buttons []Toggle) {
-	add := func(do string, number int, on bool) {
-		buttons = append(buttons, Toggle{s.words.Say("class.do." + do), s.words.Say("class.do." + do + ".tip"), ClassMessage(strings.TrimSuffix(do, "-outcome"), number), on})
+	add := func(do string, on bool) {
+		buttons = append(buttons, Toggle{s.words.Say("class.do." + do), s.words.Say("class.do." + do + ".tip"), ClassMessage(strings.TrimSuffix(do, "-outcome"), 0), on})
 	}
 	switch q := c.Question; {
 	case c.Role == Following || c.Role == AtWork:
 		if c.Role == AtWork {
-			add("follow", 0, false)
+			add("follow", false)
 		}
-		if add("fork", 0, false); !c.Ended {
-			add("hand", 0, c.Me.Hand)
+		if add("fork", false); !c.Ended {
+			add("hand", c.Me.Hand)
 		}
 	case c.Role == Looking, c.Role == Projecting, c.Ended:
 	case q != nil && q.Tally == nil:
-		add("reveal", 0, true)
+		add("reveal", true)
 	case q != nil && !q.Answered:
-		add("reveal-outcome", 0, true)
+		add("reveal-outcome", true)
 	case q != nil:
-		add("close", 0, true)
+		add("close", true)
 	case c.HandsOn:
-		add("call-back", 0, false)
+		add("call-back", false)
 	default:
 		if c.CanAsk {
-			add("ask-lesson", 0, true)
+			add("ask-lesson", true)
 		}
-		add("hands-on", 0, false)
+		add("hands-on", false)
 	}
 	return buttons
 }

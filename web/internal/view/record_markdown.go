@@ -69,12 +69,12 @@ func (m *markdownFile) row(cells ...string) {
 // Markdown lays out what Export has returned.
 func (s *Scene) Markdown(record *Record) string {
 	m := &markdownFile{words: s.words}
-	fmt.Fprintf(m, "# %s\n\n%s\n\n", markdownText(record.Title), s.words.Say("lanes.span", "from", exactClock(record.From), "to", exactClock(record.To)))
+	fmt.Fprintf(&m.Builder, "# %s\n\n%s\n\n", markdownText(record.Title), s.words.Say("lanes.span", "from", exactClock(record.From), "to", exactClock(record.To)))
 	for _, figure := range record.Summary {
-		fmt.Fprintf(m, "- %s\n", s.words.Say("lanes.pair", "label", figure.Label, "text", markdownText(figure.Text)))
+		fmt.Fprintf(&m.Builder, "- %s\n", s.words.Say("lanes.pair", "label", figure.Label, "text", markdownText(figure.Text)))
 	}
 	for _, note := range s.omissions(record.Omitted) {
-		fmt.Fprintf(m, "- %s\n", note)
+		fmt.Fprintf(&m.Builder, "- %s\n", note)
 	}
 	m.table("lanes.states", "lane", "from", "to", "state", "detail")
 	for _, lane := range record.Lanes {

@@ -27,7 +27,7 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 	for i, pod := range pods {
 		standings[i] = &standing{
 			pod: pod, progress: workload.Progress(pod), cost: deletionCost(pod), neighbours: neighbours[pod.Spec.NodeName],
-			ready: api.IsReady(pod), readySince: workload.ReadySince(pod), restarts: int(api.Summarize(pod).Restarts),
+			ready: api.IsReady(pod), readySince: workload.ReadySince(pod), restarts: api.Summarize(pod).Restarts,
 			age: magnitude(model.TimeOf(pod.CreationTimestamp.Time)), uid: pod.UID,
 		}
 	}
