@@ -71,10 +71,11 @@ fuzz:
 
 # A server under the load of a lecture hall, on loopback. LOAD='-for 20m soak' picks flags and rows.
 load: build
-	go run ./e2e/load $(LOAD)
+	go run ./cmd/internal/load $(LOAD)
 
-bench:
-	go test -run '^$$' -bench . -benchmem -p 1 -timeout 60m ./engine/... ./server/... ./cmd/...
+bench: $(NODE_MODULES) bundle
+	@e2e/ensure-chromium.sh
+	go test -run '^$$' -bench . -benchmem -p 1 -timeout 60m ./...
 
 # Needs etcd and the programs of Kubernetes 1.34 on PATH. STORY=PATTERN plays only those stories, and RECORD=1 stores their answers.
 conformance:
