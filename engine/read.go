@@ -44,11 +44,14 @@ func (c *Cluster) Get(ref model.Ref) (model.Object, bool) { return api.Find(c.wo
 
 // List returns the objects of a kind, ordered by namespace and name. An empty kind or namespace stands for all.
 func (c *Cluster) List(kind, namespace string) []model.Object {
+	if stored := api.KindNamed(kind); stored != nil && stored.Resource().Kind == kind {
+		return stored.Objects(c.world, namespace)
+	} else if kind != "" {
+		return nil
+	}
 	var objects []model.Object
 	for _, stored := range api.Kinds {
-		if kind == "" || kind == stored.Resource().Kind {
-			objects = append(objects, stored.Objects(c.world, namespace)...)
-		}
+		objects = append(objects, stored.Objects(c.world, namespace)...)
 	}
 	return objects
 }

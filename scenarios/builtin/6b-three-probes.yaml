@@ -22,7 +22,7 @@ files:
       containers:
       - name: app
         image: busybox:1.36
-        command: [sh, -c, 'trap "exit 0" TERM; sleep 40 & wait; touch /tmp/up; sleep 86400 & wait']
+        command: [sh, -c, 'trap "exit 0" TERM; sleep 40 & wait; touch /tmp/up; sleep infinity & wait']
         livenessProbe:
           exec: {command: [cat, /tmp/up]}
           periodSeconds: 5
@@ -35,7 +35,7 @@ files:
       containers:
       - name: app
         image: busybox:1.36
-        command: [sh, -c, 'trap "exit 0" TERM; sleep 40 & wait; touch /tmp/up; sleep 86400 & wait']
+        command: [sh, -c, 'trap "exit 0" TERM; sleep 40 & wait; touch /tmp/up; sleep infinity & wait']
         startupProbe:
           exec: {command: [cat, /tmp/up]}
           periodSeconds: 5

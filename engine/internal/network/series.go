@@ -79,7 +79,12 @@ func (s series) with(next sample) series {
 // Series lists what the traffic to a target has come to, second by second. Seconds that are alike, or long past, come as one.
 func Series(w *sim.World, target model.Ref) (samples []model.FlowSample) {
 	all := allSeries.At(w, target.String())
-	for _, page := range append(slices.Clip(all.pages), all.latest) {
+	pages, count := append(slices.Clip(all.pages), all.latest), 0
+	for _, page := range pages {
+		count += len(page)
+	}
+	samples = slices.Grow(samples, count)
+	for _, page := range pages {
 		for _, s := range page {
 			samples = append(samples, model.FlowSample{From: s.from, To: s.to, Tally: s.Tally, MeanLatency: s.mean(), WorstLatency: s.worst})
 		}

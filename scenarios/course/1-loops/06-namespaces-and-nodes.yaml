@@ -66,7 +66,7 @@ files:
       containers:
       - name: shell
         image: busybox:1.36
-        command: [sleep, "86400"]
+        command: [sleep, infinity]
   policy.yaml: |
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy

@@ -22,7 +22,7 @@ files:
         image: nginx:1.27
       - name: helper
         image: busybox:1.36
-        command: [sleep, "86400"]
+        command: [sleep, infinity]
   loner.yaml: |
     apiVersion: v1
     kind: Pod
@@ -39,7 +39,7 @@ files:
       containers:
       - name: helper
         image: busybox:1.36
-        command: [sleep, "86400"]
+        command: [sleep, infinity]
   twins.yaml: |
     apiVersion: v1
     kind: Pod

@@ -77,7 +77,7 @@ files:
       containers:
       - name: app
         image: busybox:1.36
-        command: [sleep, "86400"]
+        command: [sleep, infinity]
         volumeMounts:
         - name: logs
           mountPath: /logs

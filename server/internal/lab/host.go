@@ -127,13 +127,6 @@ func (l *Lab) nextTurn() time.Duration {
 	return time.Minute
 }
 
-func (l *Lab) playAndPublish() {
-	if l.playing {
-		l.playSlice()
-	}
-	l.publish()
-}
-
 // turn plays a slice and sends a frame. It reports whether the lab is to stay in memory.
 func (l *Lab) turn(unused time.Duration) bool {
 	l.tendFeed()

@@ -53,6 +53,25 @@ func (l *Lab) Pause() { l.playing, l.stale = false, true }
 
 func (l *Lab) holdForReading() { l.holdUntil = time.Now().Add(readingTime) }
 
+// standing is what a slice of play can change besides the clock and what routine steps do.
+type standing struct {
+	steps           int
+	phase           model.Phase
+	playing, atRest bool
+}
+
+func (l *Lab) standing() standing {
+	return standing{len(l.history.Steps()), l.phase, l.playing, l.atRest}
+}
+
+func (l *Lab) playAndPublish() {
+	changed, before := l.stale, l.standing()
+	if l.playing {
+		l.playSlice()
+	}
+	l.send(changed || l.standing() != before || time.Since(l.drawnAt) >= redrawInterval)
+}
+
 // playSlice runs the simulated time that the real time since the last slice is worth.
 func (l *Lab) playSlice() {
 	now := time.Now()

@@ -13,6 +13,8 @@ import (
 const (
 	// frameInterval is the least time between two frames, on average.
 	frameInterval = 100 * time.Millisecond
+	// redrawInterval is how long the picture may lag while only the clock and routine steps move it.
+	redrawInterval = 500 * time.Millisecond
 	// backlog is how many frames a viewer may fall behind before it is dropped.
 	backlog       = 32
 	stepsPerFrame = 50
@@ -30,17 +32,26 @@ type Viewer struct {
 // audience is a lab's viewers, and what they have been sent.
 type audience struct {
 	viewers []*Viewer
-	screens map[string]*web.Screen
+	screens map[string]*screen
 	// panels are those of the last frame, by language and name.
 	panels map[string][]byte
 	// stale is set when the lab has changed since the last frame.
-	stale    bool
+	stale bool
+	// lags is set while the last frame has told only the time.
+	lags     bool
+	drawnAt  time.Time
 	number   int
 	frameDue time.Time
 	// told counts the steps that the viewers know of.
 	told int
 	// namespace is the one that the picture shows, or "" for all.
 	namespace string
+}
+
+// screen is the page in one language, as it was last drawn.
+type screen struct {
+	*web.Screen
+	motion any
 }
 
 // frame is what a viewer is sent. The first has every part; later ones have those that changed.
@@ -65,16 +76,18 @@ type stepNews struct {
 
 // Join adds a viewer, whose first frame is ready.
 func (l *Lab) Join(language string) *Viewer {
+	l.stale = l.stale || l.lags
 	l.publish()
 	if l.screens == nil {
-		l.screens = map[string]*web.Screen{}
+		l.screens = map[string]*screen{}
 	}
 	if l.screens[language] == nil {
-		l.screens[language] = web.NewScreen(language)
+		fresh := &screen{Screen: web.NewScreen(language)}
+		_, fresh.motion = fresh.Update(l.state())
+		l.screens[language] = fresh
 	}
 	first := l.newFrame()
-	_, first.Motion = l.screens[language].Update(l.state())
-	first.Full, first.Parts = true, l.screens[language].Parts()
+	first.Full, first.Parts, first.Motion = true, l.screens[language].Parts(), l.screens[language].motion
 	viewer := &Viewer{Frames: make(chan []byte, backlog), Warnings: make(chan error, 1), language: language}
 	viewer.Frames <- first.encode()
 	l.viewers = append(l.viewers, viewer)
@@ -139,13 +152,18 @@ func (l *Lab) hurry() {
 }
 
 // publish sends what has changed, rendered once for each language. It never waits for a viewer.
-func (l *Lab) publish() {
+func (l *Lab) publish() { l.send(true) }
+
+// send leaves the picture as it is unless told to draw, since drawing costs far more than a slice of play.
+func (l *Lab) send(draws bool) {
 	steps := l.history.Steps()
 	news := steps[min(max(l.told, len(steps)-stepsPerFrame), len(steps)):]
 	if l.told = len(steps); !l.stale {
 		return
 	}
-	l.stale, l.panels = false, nil
+	if l.stale, l.lags = false, !draws; draws {
+		l.panels, l.drawnAt = nil, time.Now()
+	}
 	l.frameDue = time.Now().Add(min(max(time.Until(l.frameDue), 0), frameInterval) + frameInterval)
 	l.number++
 	next, encoded := l.newFrame(), map[string][]byte{}
@@ -156,7 +174,10 @@ func (l *Lab) publish() {
 		next.Steps = append(next.Steps, stepNews{step.ID, step.At, step.Actor, step.Weight == model.Major, step.Subject, step.Why})
 	}
 	for language, screen := range l.screens {
-		next.Parts, next.Motion = screen.Update(l.state())
+		if draws {
+			next.Parts, screen.motion = screen.Update(l.state())
+		}
+		next.Motion = screen.motion
 		encoded[language] = next.encode()
 	}
 	for _, viewer := range slices.Clone(l.viewers) {

@@ -92,12 +92,28 @@ func fieldNamed(name string) (field, error) {
 	if err := path.Parse("{" + name + "}"); err != nil {
 		return nil, fmt.Errorf("the path %q: %w", name, err)
 	}
-	return func(s sight) string {
+	return remembered(func(s sight) string {
 		var text strings.Builder
 		tree, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(s.object) // API types always convert
 		_ = path.Execute(&text, tree)                                            // a path that leads nowhere gives nothing
 		return text.String()
-	}, nil
+	}), nil
+}
+
+// remembered reads each version of an object once. A stored object never changes, and a beat looks after every step.
+func remembered(read field) field {
+	const mostKept = 4096
+	values := map[model.Object]string{}
+	return func(s sight) string {
+		value, known := values[s.object]
+		if !known {
+			if value = read(s); len(values) >= mostKept {
+				clear(values)
+			}
+			values[s.object] = value
+		}
+		return value
+	}
 }
 
 func checkObjects(c scenarios.Condition, count test) (Check, error) {

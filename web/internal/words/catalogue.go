@@ -65,6 +65,8 @@ func tokensOf(text string) (tokens []token) {
 type message struct {
 	whole []token
 	lines [][]token
+	// plain is the whole with no values filled in.
+	plain string
 }
 
 // form is one wording of a message. English has a singular and a plural, and Chinese neither.
@@ -93,6 +95,7 @@ func (w Words) message(reason model.Reason) *message {
 	// A message with one form comes back with an error when asked for a plural, and is the right one.
 	text, _ := i18n.NewLocalizer(bundle, w.language).Localize(&config)
 	m := &message{whole: tokensOf(text)}
+	m.plain = w.fill(m.whole, nil).String()
 	for line := range strings.SplitSeq(text, " | ") {
 		m.lines = append(m.lines, tokensOf(line))
 	}

@@ -58,7 +58,12 @@ func (s Sentence) String() string {
 }
 
 // Say is a message as plain text. values are pairs of name and text.
-func (w Words) Say(key string, values ...string) string { return w.Rich(key, values...).String() }
+func (w Words) Say(key string, values ...string) string {
+	if len(values) == 0 {
+		return w.message(model.Reason{Key: key}).plain
+	}
+	return w.Rich(key, values...).String()
+}
 
 // Rich is a message with its styles. values are pairs of name and text.
 func (w Words) Rich(key string, values ...string) Sentence {

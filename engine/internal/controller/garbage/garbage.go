@@ -4,7 +4,6 @@ package garbage
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -77,12 +76,17 @@ func awaits(object model.Object, finalizer string) bool {
 }
 
 func watch(w *sim.World, change model.Change) {
+	// Most writes share the references of the object before. Equal ones that are not shared only cost a look.
+	sameOwners := change.Before != nil && change.After != nil && slices.Equal(change.After.GetOwnerReferences(), change.Before.GetOwnerReferences())
+	if sameOwners && change.After.GetDeletionTimestamp() == nil {
+		return
+	}
 	if change.After != nil {
 		examine(w, change.After)
 	} else if uid := change.Before.GetUID(); change.Ref.Kind != "Event" && len(api.Dependents(w, uid)) > 0 {
 		w.Wake(self, owner{change.Ref, uid}.key())
 	}
-	if change.Before != nil && (change.After == nil || !reflect.DeepEqual(change.After.GetOwnerReferences(), change.Before.GetOwnerReferences())) {
+	if change.Before != nil && !sameOwners {
 		for _, reference := range change.Before.GetOwnerReferences() {
 			if o := ownerNamedBy(reference, change.Before); o.find(w) != nil && !o.keeps(w) {
 				w.Wake(self, o.key())
