@@ -250,14 +250,22 @@ func victimsAreLower(t takenStep) error {
 		if !disrupted(before, victim, v1.PodReasonPreemptionByScheduler) {
 			continue
 		}
+		// A victim may have only a reservation, while it waits for its disk.
+		place := victim.Spec.NodeName
 		for _, step := range slices.Backward(t.past) {
-			if d := step.Decision; d != nil && d.Turn.Priority > *victim.Spec.Priority {
-				if node, _ := d.Nominated(); node == victim.Spec.NodeName {
-					return nil
-				}
+			if d := step.Decision; place == "" && d != nil && d.Pod == model.RefOf(victim) && d.Chosen >= 0 {
+				place = d.Nodes[d.Chosen]
 			}
 		}
-		return fmt.Errorf("no Pod above %s was nominated for %s", victim.Name, victim.Spec.NodeName)
+		if !slices.ContainsFunc(t.past, func(step *model.Step) bool {
+			if d := step.Decision; d != nil && d.Turn.Priority > *victim.Spec.Priority {
+				node, _ := d.Nominated()
+				return node != "" && node == place
+			}
+			return false
+		}) {
+			return fmt.Errorf("no Pod above %s was nominated for %s", victim.Name, place)
+		}
 	}
 	return nil
 }

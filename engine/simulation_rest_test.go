@@ -15,6 +15,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
@@ -89,20 +90,20 @@ func (s *simulation) await(checks []restCheck) {
 
 // restartControllers has each look at everything anew. In a quiet cluster it must find nothing to do, or it had missed some news.
 func (s *simulation) restartControllers() {
-	writesWithin := func(length model.Time) error {
+	firstWriteWithin := func(length model.Time) *model.Step {
 		from := len(s.Steps())
 		s.run(length)
 		for _, step := range s.Steps()[from:] {
 			for _, change := range step.Changes {
 				// A real DaemonSet's status too lags behind a change to a node that calls for no Pod to come or go.
 				if !slices.Contains([]string{"Event", "Lease", "DaemonSet", webScaler.Kind}, change.Ref.Kind) {
-					return fmt.Errorf("%s wrote %s for %s", step.Actor.Name, change.Ref, step.Why.Key)
+					return step
 				}
 			}
 		}
 		return nil
 	}
-	if writesWithin(20*second) != nil || len(s.Cluster().Waits()) > 0 {
+	if firstWriteWithin(20*second) != nil || len(s.Cluster().Waits()) > 0 {
 		return
 	}
 	for _, name := range engine.ComponentNames() {
@@ -111,7 +112,10 @@ func (s *simulation) restartControllers() {
 		}
 	}
 	s.give(model.Command{Cure: model.CureAll})
-	s.hold("no controller has missed anything", writesWithin(second))
+	// What follows a kubelet's report, as of a task that ends just now, is news.
+	if step := firstWriteWithin(second); step != nil && step.Actor.Name != model.Kubelet {
+		s.hold("no controller has missed anything", fmt.Errorf("%s wrote %s for %s", step.Actor.Name, step.Subject, step.Why.Key))
+	}
 }
 
 func each[T model.Object](kind string, check func(*simulation, T) error) func(*simulation) error {
@@ -271,8 +275,25 @@ func isInTheWay(c *engine.Cluster, pod *v1.Pod) bool {
 	if claim, found := c.Get(ledgerOf(pod)); found && claim.GetDeletionTimestamp() != nil && !isReady(pod) {
 		return true
 	}
+	if isPartedFromItsDisk(c, pod) {
+		return true
+	}
 	_, replacesIt := owner.(*appsv1.DaemonSet)
 	return !replacesIt && controllerOf(c, owner) == nil && (cannotRun(&pod.Spec) || hasRules(&pod.Spec))
+}
+
+// isPartedFromItsDisk is true of a Pod whose node was labelled with another zone. A real kubelet too then refuses to mount.
+func isPartedFromItsDisk(c *engine.Cluster, pod *v1.Pod) bool {
+	node, bound := c.Get(model.Ref{Kind: "Node", Name: pod.Spec.NodeName})
+	return bound && slices.ContainsFunc(listOf[*v1.PersistentVolume](c, "PersistentVolume"), func(disk *v1.PersistentVolume) bool {
+		return disk.Spec.ClaimRef != nil && usesClaim(pod, disk.Spec.ClaimRef) && volume.CheckNodeAffinity(disk, node.GetLabels()) != nil
+	})
+}
+
+func usesClaim(pod *v1.Pod, claim *v1.ObjectReference) bool {
+	return claim.Namespace == pod.Namespace && slices.ContainsFunc(pod.Spec.Volumes, func(v v1.Volume) bool {
+		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name || v.Ephemeral != nil && pod.Name+"-"+v.Name == claim.Name
+	})
 }
 
 func nodeHasRecovered(_ *simulation, node *v1.Node) error {
@@ -302,7 +323,7 @@ func podHasSettled(s *simulation, pod *v1.Pod) error {
 		return unless(len(pod.Finalizers) == 0 && !runsIn(c, pod), "it has ended, and still runs or has a finalizer")
 	case pod.Spec.NodeName == "":
 		return unless(len(pod.Spec.SchedulingGates) > 0 || c.Attempt(pod).Chosen < 0 || waitsForItsClaim(c, pod), "it fits, and has no node")
-	case cannotRun(&pod.Spec), hasClaim(pod) && pod.Status.Phase == v1.PodPending:
+	case cannotRun(&pod.Spec), hasClaim(pod) && pod.Status.Phase == v1.PodPending, isPartedFromItsDisk(c, pod):
 		return nil
 	case pod.Spec.Containers[0].Name == "task" && controllerOf(c, pod) == nil:
 		return nil // with no Job to give up on it, a task that fails is restarted for ever
@@ -417,7 +438,8 @@ func ledgerIsWhole(s *simulation, pod *v1.Pod) error {
 	written := map[string]bool{}
 	for _, line := range log.Lines {
 		name, uid, _ := strings.Cut(strings.TrimSpace(line.Text), " ")
-		if written[uid] = true; name != pod.Name {
+		// A fault says in the log what it does.
+		if written[uid] = true; name != pod.Name && name != "kubestep:" {
 			return fmt.Errorf("its disk has the line %q", line.Text)
 		}
 	}

@@ -105,8 +105,8 @@ func act(w *sim.World, work sim.Work) {
 	case work.Purpose == pressureDue || work.Purpose == reliefDue:
 		checkPressure(w, host)
 	case work.Purpose != countdown:
-		// News of a Pod that was on its way when the link went has not arrived.
-		if p := load(w, host, work.Key); p != nil && (p.admitted || p.inTouch()) {
+		// News of a Pod that was on its way when the link went has not arrived. Work that has begun goes on.
+		if p := load(w, host, work.Key); p != nil && (p.admitted || p.stopping || p.inTouch()) {
 			p.act(work.Purpose)
 			p.save()
 		}
