@@ -1,23 +1,14 @@
 package server
 
 import (
-	"cmp"
-	"context"
 	"crypto/rand"
-	"encoding/csv"
-	"encoding/json"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/coder/websocket"
 	"github.com/go-chi/chi/v5"
 
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/lab"
-	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/web"
 )
 
@@ -156,129 +147,4 @@ func viewKey(c *class.Class, role, id string) string {
 		id = hashOf(c.Stage)[:8]
 	}
 	return role + "/" + id
-}
-
-// classNews is what a page of a class is sent, whenever any of it changes.
-type classNews struct {
-	View     string `json:"view"`
-	HTML     string `json:"html"`
-	Pointing string `json:"pointing"`
-}
-
-func (s *server) classLive(w http.ResponseWriter, r *http.Request, t seat) error {
-	socket := accept(w, r, 16<<10)
-	if socket == nil {
-		return nil
-	}
-	defer func() { _ = socket.CloseNow() }()
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	release, err := s.viewers.Hold(t.room.Class().Code, s.limits, limit.Viewers)
-	if err != nil {
-		sendRefusal(ctx, socket, err)
-		return nil
-	}
-	defer release()
-	connect := func(change int) {
-		t.room.Touch(func(c *class.Class) {
-			if member := t.member(c); member != nil {
-				member.Sockets += change
-			}
-		})
-	}
-	connect(1)
-	defer connect(-1)
-	s.handling.Go(func() {
-		defer cancel()
-		listen(ctx, s, socket, t.sender(), func(ctx context.Context, action classAction) error {
-			if t.teaches {
-				return teaching{s, context.WithoutCancel(ctx), t.room}.act(action)
-			}
-			return learning{s, t, ctx}.act(action)
-		})
-	})
-	s.sendClassNews(ctx, socket, r, t)
-	return nil
-}
-
-func (s *server) sendClassNews(ctx context.Context, socket *websocket.Conn, r *http.Request, t seat) {
-	// A hall's votes come as one change. The teacher's news are renewed besides, for idle times and the stage's open question.
-	const together, renewal = 120 * time.Millisecond, time.Second
-	var sent classNews
-	for {
-		if err := (learning{s, t, ctx}).catchUp(); err != nil {
-			sendRefusal(ctx, socket, err)
-		}
-		c, changed := t.room.Watch()
-		role, id := t.place(c, r)
-		news := classNews{View: viewKey(c, role, id)}
-		if role != "" {
-			news.HTML = web.RenderClass(languageOf(r), s.classAsSeen(r, t, c))
-		}
-		if role == web.Following || role == web.Projector {
-			news.Pointing = c.Pointing
-		}
-		if encoded, _ := json.Marshal(news); news != sent && send(ctx, socket, encoded) != nil || role == "" { // plain data
-			return
-		}
-		var renewed <-chan time.Time
-		if sent = news; t.teaches {
-			renewed = time.After(renewal)
-		}
-		select {
-		case <-changed:
-			time.Sleep(together)
-		case <-renewed:
-		case <-ctx.Done():
-			return
-		case <-s.closing:
-			return
-		}
-	}
-}
-
-func (s *server) classNotes(w http.ResponseWriter, r *http.Request, t seat) error {
-	var items []web.NotedItem
-	for _, item := range t.room.Class().Plan {
-		scenario, _ := s.scenarioOfItem(item) // a break has none
-		if item.Title != nil {
-			scenario.Title = item.Title
-		}
-		items = append(items, web.NotedItem{Minutes: item.Minutes, Scenario: scenario})
-	}
-	setHTML(w)
-	return web.WriteNotes(w, languageOf(r), items)
-}
-
-// cellText keeps a spreadsheet from taking a text for a formula, a number or a date.
-func cellText(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r0123456789.＝＋－＠", []rune(text)[0]) {
-		return "'" + text
-	}
-	return text
-}
-
-func (s *server) classResults(w http.ResponseWriter, r *http.Request, t seat) error {
-	c := t.room.Class()
-	rows := [][]string{{"nickname", "work", "outcome", "part", "parts", "hints"}}
-	for _, member := range c.Members {
-		if member.Removed {
-			continue
-		} else if len(member.Works) == 0 {
-			rows = append(rows, []string{cellText(member.Name), "", "", "", "", ""})
-		}
-		for _, work := range member.Works {
-			rows = append(rows, []string{
-				cellText(member.Name), cellText(work.Title.In(languageOf(r))), cmp.Or(work.Outcome, "begun"),
-				strconv.Itoa(work.Beat), strconv.Itoa(work.Beats), strconv.Itoa(work.Hints),
-			})
-		}
-	}
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="class-`+c.Code+`.csv"`)
-	w.Header().Set("Cache-Control", "no-store")
-	// Without the mark, some spreadsheets misread Chinese.
-	_, _ = w.Write([]byte("\ufeff"))
-	_ = csv.NewWriter(w).WriteAll(rows) // a client that has gone cannot be told
-	return nil
 }

@@ -1,13 +1,10 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/coder/websocket"
 
@@ -16,10 +13,7 @@ import (
 	"github.com/kubestep/kubestep/server/internal/limit"
 )
 
-const (
-	largestMessage = 1 << 20
-	writeTimeout   = 10 * time.Second
-)
+const largestMessage = 1 << 20
 
 // message is what a page sends over its WebSocket.
 type message struct {
@@ -35,16 +29,6 @@ type message struct {
 	Number int `json:"number"`
 	// Records are the IDs of the commands to repeat.
 	Records []int `json:"records"`
-}
-
-// accept refuses other origins. It has answered by the time that it returns nil.
-func accept(w http.ResponseWriter, r *http.Request, largest int64) *websocket.Conn {
-	socket, err := websocket.Accept(w, r, nil)
-	if err != nil {
-		return nil
-	}
-	socket.SetReadLimit(largest)
-	return socket
 }
 
 // live streams a lab's frames to a page, and takes its messages.
@@ -105,32 +89,6 @@ func relay(ctx context.Context, socket *websocket.Conn, viewer *lab.Viewer) {
 	}
 }
 
-// listen takes a socket's messages until it closes, and answers those that fail with a refusal.
-func listen[M any](ctx context.Context, s *server, socket *websocket.Conn, sender string, take func(context.Context, M) error) {
-	for {
-		var m M
-		open, err := s.receive(ctx, socket, sender, &m)
-		if !open {
-			return
-		} else if err == nil {
-			err = take(ctx, m)
-		}
-		if err != nil {
-			sendRefusal(ctx, socket, err)
-		}
-	}
-}
-
-func (s *server) receive(ctx context.Context, socket *websocket.Conn, sender string, into any) (open bool, refused error) {
-	_, data, err := socket.Read(ctx)
-	if err != nil {
-		return false, nil
-	} else if err := s.countRequest(sender); err != nil {
-		return true, err
-	}
-	return true, readJSON(bytes.NewReader(data), into)
-}
-
 func (m message) act(l *lab.Lab) (err error) {
 	switch {
 	case m.Do == "step":
@@ -187,15 +145,4 @@ func (m message) act(l *lab.Lab) (err error) {
 		err = fmt.Errorf(`"do" is %q, and must be step, back, play, pause, skip, seek, speed, all-phases, main-phases, namespace, break, unbreak, follow, branch, repeat, beat, answer, hint, solution, run, wait or command`, m.Do)
 	}
 	return err
-}
-
-func send(ctx context.Context, socket *websocket.Conn, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	return socket.Write(ctx, websocket.MessageText, data)
-}
-
-func sendRefusal(ctx context.Context, socket *websocket.Conn, err error) {
-	encoded, _ := json.Marshal(refusalOf(err)) // plain data
-	_ = send(ctx, socket, encoded)             // the next read notices a broken socket
 }

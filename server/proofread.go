@@ -21,14 +21,6 @@ func ReadScenario(name string, data []byte) (scenarios.File, error) {
 	return file, nil
 }
 
-func problemsOf(file scenarios.File, flaws []Flaw) (problems scenarios.Problems) {
-	for _, flaw := range flaws {
-		problems = append(problems, flaw.In(file))
-	}
-	slices.SortStableFunc(problems, func(a, b *scenarios.Problem) int { return a.Line - b.Line })
-	return problems
-}
-
 // invalid finds what would keep a lesson from being played, with any of its variants.
 func invalid(s scenarios.Scenario) (flaws []Flaw) {
 	for _, err := range lesson.Faults(s) {

@@ -17,42 +17,6 @@ import (
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
-// Flaw is something that a rehearsal has found wrong.
-type Flaw struct {
-	// Variant and Beat count from 1, and are 0 where the flaw is of none.
-	Variant, Beat int
-	Message       string
-	cause         error
-}
-
-func flawOf(err error, variant int) Flaw {
-	flaw := Flaw{Variant: variant, Message: err.Error(), cause: err}
-	if ofBeat, found := errors.AsType[*lesson.BeatError](err); found {
-		flaw.Beat, flaw.Message = ofBeat.Beat, ofBeat.Err.Error()
-	}
-	return flaw
-}
-
-// In finds the flaw's line in the file that the scenario was read from.
-func (f Flaw) In(file scenarios.File) *scenarios.Problem {
-	problem := file.Place(f.cause, f.Variant)
-	if problem.Message == f.cause.Error() {
-		problem.Message = f.String()
-	}
-	return problem
-}
-
-func (f Flaw) String() string {
-	text := f.Message
-	if f.Beat > 0 {
-		text = fmt.Sprintf("beat %d: %s", f.Beat, text)
-	}
-	if f.Variant > 0 {
-		text = fmt.Sprintf("variant %d: %s", f.Variant, text)
-	}
-	return text
-}
-
 // Rehearse plays scenarios' lessons as a learner who knows the solutions would, each variant in turn, and reports
 // on each scenario. Its error is for what keeps it from playing at all.
 func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index int, flaws []Flaw)) (err error) {
