@@ -38,11 +38,13 @@ func recognize(w http.ResponseWriter, r *http.Request) {
 	if cookie, err := r.Cookie(ownerCookie); err == nil && cookie.Value != "" {
 		secret = cookie.Value
 	}
-	setCookie(w, ownerCookie, secret)
+	setCookie(w, r, ownerCookie, secret)
 }
 
-func setCookie(w http.ResponseWriter, name, value string) {
-	http.SetCookie(w, &http.Cookie{Name: name, Value: value, Path: "/", MaxAge: cookieLifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+func setCookie(w http.ResponseWriter, r *http.Request, name, value string) {
+	http.SetCookie(w, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: cookieLifetime, HttpOnly: true, Secure: isHTTPS(r), SameSite: http.SameSiteLaxMode,
+	})
 }
 
 var (

@@ -19,6 +19,8 @@ type seat struct {
 	room    *class.Room
 	browser string
 	teaches bool
+	// client is their address, as the limits count it.
+	client string
 }
 
 const rehearsing = "/as-learner"
@@ -44,7 +46,7 @@ func (t seat) belongs(c *class.Class) bool { return t.teaches || t.member(c) != 
 // seatIn finds a class. Once an address has guessed too often, it finds only those that the browser is in.
 func (s *server) seatIn(r *http.Request, code string) (seat, error) {
 	room, err := s.school.Room(code)
-	t, limiter := seat{room: room, browser: browserOf(r)}, s.guesses.Of(s.clientOf(r))
+	t := seat{room: room, browser: browserOf(r), client: s.clientOf(r)}
 	if err == nil {
 		if t.teaches = room.Class().Teaches(t.browser); t.teaches && r.URL.Query().Get("as") == "learner" {
 			t.browser, t.teaches = t.browser+rehearsing, false
@@ -54,7 +56,7 @@ func (s *server) seatIn(r *http.Request, code string) (seat, error) {
 			return t, nil
 		}
 	}
-	if limiter.Tokens() < 1 {
+	if limiter := s.guesses.Of(t.client); limiter.Tokens() < 1 {
 		return seat{}, errGuessing
 	} else if errors.Is(err, class.ErrUnknown) {
 		limiter.Allow()
@@ -96,18 +98,30 @@ func (s *server) teachesLab(r *http.Request, access storage.Access) bool {
 // export takes a scenario out of a lab. A class's lab leaves it only through the teacher, or through its learner once it holds no secret.
 func (s *server) export(r *http.Request, id string, take func(*lab.Lab) scenarios.Scenario) (scenarios.Scenario, error) {
 	access, err := s.store.Access(id)
-	if err != nil || access.Class == "" || s.teachesLab(r, access) {
+	if err != nil {
+		return scenarios.Scenario{}, err
+	} else if access.Class == "" || s.teachesLab(r, access) {
 		return s.titled(r, id, take)
 	}
 	if err := s.authorize(r, id); err != nil {
 		return scenarios.Scenario{}, err
 	}
-	now, err := s.titled(r, id, (*lab.Lab).Scenario)
-	var work class.Work
-	if work.Read(now); err == nil && (now.Concealed() || now.Lesson != nil && work.Outcome == "") {
+	// Looking and taking are one turn of the lab, so that no fault is hidden between them.
+	var secret bool
+	taken, err := s.titled(r, id, func(l *lab.Lab) scenarios.Scenario {
+		secret = holdsSecret(l.Scenario())
+		return take(l)
+	})
+	if secret {
 		return scenarios.Scenario{}, class.ErrSecret
 	}
-	return s.titled(r, id, take)
+	return taken, err
+}
+
+func holdsSecret(scenario scenarios.Scenario) bool {
+	var work class.Work
+	work.Read(scenario)
+	return scenario.Concealed() || scenario.Lesson != nil && work.Outcome == ""
 }
 
 // teacherOf is the owner of a class's stages: no browser, so that any of the teacher's has them.

@@ -76,15 +76,17 @@ func (l learning) beginHomework(number int) error {
 	item, err := c.Item(number)
 	if err != nil || !c.Ended {
 		return errors.Join(errors.New("the plan opens to learners when the class has ended"), err)
+	} else if c.Asking() {
+		return class.ErrAsking
 	}
 	return l.beginItem(*item, 0)
 }
 
-// catchUp gives the learner their copy of what has been handed out, unless they have had it.
+// catchUp gives the learner their copy of what has been handed out, unless they have had it or a question is open.
 func (l learning) catchUp() error {
 	isOwed := func(c *class.Class) bool {
 		member := l.member(c)
-		return c.HandsOn && member != nil && member.Handed < len(c.Tasks)
+		return c.HandsOn && !c.Asking() && member != nil && member.Handed < len(c.Tasks)
 	}
 	if !isOwed(l.room.Class()) {
 		return nil
@@ -116,6 +118,8 @@ func (l learning) begin(scenario scenarios.Scenario, task int) error {
 		return class.ErrOutsider
 	} else if err := member.HasRoom(); err != nil {
 		return err
+	} else if err := l.countMaking(l.client); err != nil {
+		return err
 	}
 	// What the teacher has been shown of a lesson is not the learner's to keep.
 	scenario.Progress = slices.Clone(scenario.Progress)
@@ -127,7 +131,8 @@ func (l learning) begin(scenario scenarios.Scenario, task int) error {
 		return err
 	}
 	if task > 0 && len(c.Tasks[task-1].Hidden) > 0 {
-		_ = l.hub.Do(l.ctx, id, func(own *lab.Lab) error { // a copy that lacks the fault is better than none
+		// The copy is theirs from now on, so it gets the fault even if they have just closed the page.
+		_ = l.hub.Do(context.WithoutCancel(l.ctx), id, func(own *lab.Lab) error { // a copy that lacks the fault is better than none
 			for _, fault := range c.Tasks[task-1].Hidden {
 				err = errors.Join(err, own.Hide(fault))
 			}

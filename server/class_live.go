@@ -47,7 +47,7 @@ func (s *server) classLive(w http.ResponseWriter, r *http.Request, t seat) error
 		defer cancel()
 		listen(ctx, s, socket, t.sender(), func(ctx context.Context, action classAction) error {
 			if t.teaches {
-				return teaching{s, context.WithoutCancel(ctx), t.room}.act(action)
+				return teaching{s, t, context.WithoutCancel(ctx)}.act(action)
 			}
 			return learning{s, t, ctx}.act(action)
 		})

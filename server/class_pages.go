@@ -2,6 +2,7 @@ package server
 
 import (
 	"crypto/rand"
+	"errors"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -9,6 +10,7 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/class"
 	"github.com/kubestep/kubestep/server/internal/lab"
+	"github.com/kubestep/kubestep/server/internal/storage"
 	"github.com/kubestep/kubestep/web"
 )
 
@@ -59,7 +61,7 @@ func (s *server) restoreControl(w http.ResponseWriter, r *http.Request, t seat) 
 	}
 	err := t.room.Change(func(c *class.Class) error {
 		if hashOf(body.Key) != c.Key || t.browser == "" {
-			s.guesses.Of(s.clientOf(r)).Allow()
+			s.guesses.Of(t.client).Allow()
 			return &class.Refusal{Code: "class-key", Message: "this is not the class's latest private link"}
 		}
 		if !c.Teaches(t.browser) {
@@ -86,9 +88,7 @@ func joinClass(w http.ResponseWriter, r *http.Request, t seat) error {
 }
 
 func (s *server) joinPage(w http.ResponseWriter, r *http.Request) error {
-	recognize(w, r)
-	rememberLanguage(w, r)
-	setHTML(w)
+	beginPage(w, r)
 	return web.WriteJoin(w, languageOf(r), chi.URLParam(r, "code"))
 }
 
@@ -126,18 +126,16 @@ func (s *server) classPage(w http.ResponseWriter, r *http.Request) error {
 		shown = c.Stage
 	}
 	scenario, err := ask(s, r, shown, func(l *lab.Lab) (scenarios.Scenario, error) { return l.Scenario(), nil })
-	if err != nil && role == web.Working {
-		// The learner has deleted that lab.
-		if err := (learning{s, t, r.Context()}).act(classAction{Do: "follow"}); err != nil {
+	if errors.Is(err, storage.ErrNotFound) && (role == web.Working || role == web.Projecting) {
+		// Its learner has deleted that lab.
+		if err := t.room.Change(func(c *class.Class) error { c.Vacate(id); return nil }); err != nil {
 			return err
 		}
 		return s.classPage(w, r)
 	} else if err != nil {
 		return err
 	}
-	recognize(w, r)
-	rememberLanguage(w, r)
-	setHTML(w)
+	beginPage(w, r)
 	return web.WriteClassPage(w, languageOf(r), id, scenario, web.Seat{Code: c.Code, Role: role, View: viewKey(c, role, id)}, s.local...)
 }
 

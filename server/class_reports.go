@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"net/http"
@@ -47,11 +48,9 @@ func (s *server) classResults(w http.ResponseWriter, r *http.Request, t seat) er
 			})
 		}
 	}
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="class-`+c.Code+`.csv"`)
-	w.Header().Set("Cache-Control", "no-store")
 	// Without the mark, some spreadsheets misread Chinese.
-	_, _ = w.Write([]byte("\ufeff"))
-	_ = csv.NewWriter(w).WriteAll(rows) // a client that has gone cannot be told
+	table := bytes.NewBufferString("\ufeff")
+	_ = csv.NewWriter(table).WriteAll(rows) // a Buffer takes everything
+	writeFile(w, web.Download{Name: "class-" + c.Code + ".csv", ContentType: "text/csv; charset=utf-8", Body: table.Bytes()})
 	return nil
 }

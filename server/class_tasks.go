@@ -20,13 +20,7 @@ func (t teaching) handOut() error {
 	if original, unknown := t.named(frozen.Name); unknown == nil && len(original.Variants) > 0 && !touched {
 		item.Scenario, item.Packed = frozen.Name, ""
 	}
-	return t.room.Change(func(c *class.Class) error {
-		if c.Asking() {
-			return class.ErrAsking
-		}
-		c.Tasks, c.HandsOn, c.Question = append(c.Tasks, class.Task{Item: item}), true, nil
-		return nil
-	})
+	return t.room.Change(func(c *class.Class) error { return c.HandOut(item) })
 }
 
 var errNoCopies = errors.New("nobody has a copy; hand one out first")

@@ -19,8 +19,8 @@ import (
 // teaching is one action of the teacher.
 type teaching struct {
 	*server
-	ctx  context.Context
-	room *class.Room
+	seat
+	ctx context.Context
 }
 
 func (t teaching) act(a classAction) error {
@@ -115,6 +115,14 @@ func (s *server) createInClass(code, owner string, scenario scenarios.Scenario) 
 	return s.hub.Create(scenario, storage.Access{Token: hashOf(rand.Text()), Owner: owner, Class: code})
 }
 
+func (t teaching) newStage(scenario scenarios.Scenario) (string, error) {
+	if err := t.countMaking(t.client); err != nil {
+		return "", err
+	}
+	code := t.room.Class().Code
+	return t.createInClass(code, teacherOf(code), scenario)
+}
+
 func (t teaching) onStage(run func(*lab.Lab) error) error {
 	return t.hub.Do(t.ctx, t.room.Class().Stage, run)
 }
@@ -131,8 +139,8 @@ func (t teaching) goTo(number int) error {
 func (t teaching) show(item class.Item, number int) error {
 	if item.Lab == "" && item.Scenario+item.Packed != "" {
 		scenario, err := t.scenarioOfItem(item)
-		if code := t.room.Class().Code; err == nil {
-			item.Lab, err = t.createInClass(code, teacherOf(code), scenario)
+		if err == nil {
+			item.Lab, err = t.newStage(scenario)
 		}
 		if err != nil {
 			return err
@@ -158,7 +166,7 @@ func (t teaching) startOver() error {
 		return err
 	}
 	c := t.room.Class()
-	id, err := t.createInClass(c.Code, teacherOf(c.Code), scenario)
+	id, err := t.newStage(scenario)
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,11 @@ func (p *person) does(action, until string) string {
 func (p *person) lab() string { return p.view[strings.Index(p.view, "/")+1:] }
 
 func newClass(t *testing.T, scenario string) (teacher, ada, bo *person) {
-	s := serve(t, t.TempDir())
+	return newClassOn(serve(t, t.TempDir()), scenario)
+}
+
+func newClassOn(s *site, scenario string) (teacher, ada, bo *person) {
+	t := s.t
 	teacher = &person{site: s, cookie: "kubestep=teacher"}
 	var made struct{ ID, Code string }
 	_, text := teacher.call(http.MethodPost, "/api/labs", `{"scenario": "`+scenario+`"}`)
@@ -214,6 +218,46 @@ func TestClassALearnerNeverGetsAHiddenFault(t *testing.T) {
 	late.awaits(theirs, "The cause is hidden")
 	require.NoError(t, teacher.socket.Write(t.Context(), websocket.MessageText, []byte(`{"do": "unhide"}`)))
 	late.awaits(theirs, "stop-kubelet")
+}
+
+func TestClassALatecomersCopyWaitsForTheAnswer(t *testing.T) {
+	teacher, ada, _ := newClass(t, "relay")
+	teacher.does(`{"do": "hands-on"}`, "Call everyone back")
+	ada.awaits(ada.socket, "working/")
+	teacher.does(`{"do": "ask", "text": "Which?", "choices": "a\nb"}`, "0 of 2")
+	late := &person{site: ada.site, cookie: "kubestep=late", code: ada.code}
+	late.call(http.MethodPost, "/c/"+late.code+"/join", `{"name": "late"}`)
+	late.connect()
+	assert.Contains(t, late.view, "following/")
+	teacher.does(`{"do": "reveal"}`, "Show the outcome")
+	teacher.does(`{"do": "reveal"}`, `"view"`)
+	late.awaits(late.socket, "working/")
+}
+
+func TestClassTheProjectorLeavesALabThatIsDeleted(t *testing.T) {
+	teacher, ada, _ := newClass(t, "relay")
+	ada.does(`{"do": "fork"}`, "working/")
+	shows := func(p *person, role string) func() bool {
+		return func() bool {
+			_, page := p.call(http.MethodGet, "/c/"+p.code+"?projector", "")
+			return strings.Contains(page, `data-role="`+role+`"`)
+		}
+	}
+	teacher.does(`{"do": "project", "text": "`+ada.lab()+`"}`, `"view"`)
+	require.Eventually(t, shows(teacher, "projecting"), time.Minute, 50*time.Millisecond)
+	ada.call(http.MethodDelete, "/api/labs/"+ada.lab(), "")
+	require.Eventually(t, shows(teacher, "projector"), time.Minute, 50*time.Millisecond)
+	assert.True(t, shows(ada, "following")())
+}
+
+func TestClassLabsCountAgainstTheRateOfMaking(t *testing.T) {
+	teacher, ada, _ := newClassOn(serveWithin(t, map[string]int{"making-rate": 1}), "empty")
+	for p, action := range map[*person]string{teacher: `{"do": "again"}`, ada: `{"do": "fork"}`} {
+		for range 12 {
+			require.NoError(t, p.socket.Write(t.Context(), websocket.MessageText, []byte(action)))
+		}
+		p.awaits(p.socket, "limit.making-rate")
+	}
 }
 
 func TestClassCodesCannotBeGuessedAndTheRoomStaysIn(t *testing.T) {

@@ -54,7 +54,7 @@ func TestARehearsalFindsWhatIsWrongWithALesson(t *testing.T) {
 			assert.Empty(t, flaws)
 		} else if assert.Len(t, flaws, 1, want) {
 			assert.True(t, strings.HasPrefix(flaws[0].String(), "beat 2: "), flaws[0])
-			assert.Contains(t, flaws[0].Message, want)
+			assert.Contains(t, flaws[0].String(), want)
 		}
 	}))
 }
@@ -72,7 +72,7 @@ func TestRushHourIsNotSolvedByScalingByHand(t *testing.T) {
 	require.NoError(t, server.Rehearse(t.Context(), []scenarios.Scenario{scenario}, func(_ int, flaws []server.Flaw) {
 		assert.Len(t, flaws, len(scenario.Variants))
 		for _, flaw := range flaws {
-			assert.Contains(t, flaw.Message, "it is not done after")
+			assert.Contains(t, flaw.String(), "it is not done after")
 		}
 	}))
 }

@@ -115,7 +115,7 @@ func (s *server) rehearseFile(ctx context.Context, file scenarios.File) (problem
 	defer s.rehearsing.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, longestRehearsal)
 	defer cancel()
-	err = Rehearse(ctx, []scenarios.Scenario{file.Scenario}, func(_ int, flaws []Flaw) { problems = problemsOf(file, flaws) })
+	err = rehearseWithin(ctx, s.limits, []scenarios.Scenario{file.Scenario}, func(_ int, flaws []Flaw) { problems = problemsOf(file, flaws) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, errTooLong
 	}

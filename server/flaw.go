@@ -11,23 +11,23 @@ import (
 
 // Flaw is something that a rehearsal has found wrong.
 type Flaw struct {
-	// Variant and Beat count from 1, and are 0 where the flaw is of none.
-	Variant, Beat int
-	Message       string
+	// variant and beat count from 1, and are 0 where the flaw is of none.
+	variant, beat int
+	message       string
 	cause         error
 }
 
 func flawOf(err error, variant int) Flaw {
-	flaw := Flaw{Variant: variant, Message: err.Error(), cause: err}
+	flaw := Flaw{variant: variant, message: err.Error(), cause: err}
 	if ofBeat, found := errors.AsType[*lesson.BeatError](err); found {
-		flaw.Beat, flaw.Message = ofBeat.Beat, ofBeat.Err.Error()
+		flaw.beat, flaw.message = ofBeat.Beat, ofBeat.Err.Error()
 	}
 	return flaw
 }
 
 // In finds the flaw's line in the file that the scenario was read from.
 func (f Flaw) In(file scenarios.File) *scenarios.Problem {
-	problem := file.Place(f.cause, f.Variant)
+	problem := file.Place(f.cause, f.variant)
 	if problem.Message == f.cause.Error() {
 		problem.Message = f.String()
 	}
@@ -35,12 +35,12 @@ func (f Flaw) In(file scenarios.File) *scenarios.Problem {
 }
 
 func (f Flaw) String() string {
-	text := f.Message
-	if f.Beat > 0 {
-		text = fmt.Sprintf("beat %d: %s", f.Beat, text)
+	text := f.message
+	if f.beat > 0 {
+		text = fmt.Sprintf("beat %d: %s", f.beat, text)
 	}
-	if f.Variant > 0 {
-		text = fmt.Sprintf("variant %d: %s", f.Variant, text)
+	if f.variant > 0 {
+		text = fmt.Sprintf("variant %d: %s", f.variant, text)
 	}
 	return text
 }

@@ -56,6 +56,14 @@ func (q *quotas) countRequest(key string) error {
 	return nil
 }
 
+// countMaking counts something new that is stored for a client's address.
+func (q *quotas) countMaking(client string) error {
+	if !q.making.Of(client).Allow() {
+		return q.limits.Refuse(limit.MakingRate)
+	}
+	return nil
+}
+
 func (q *quotas) countConnection(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
@@ -74,8 +82,8 @@ func (q *quotas) openConnections() int {
 // makes wraps the routes that store something new, or unpack a link.
 func (s *server) makes(next http.Handler) http.Handler {
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
-		if !s.making.Of(s.clientOf(r)).Allow() {
-			return s.limits.Refuse(limit.MakingRate)
+		if err := s.countMaking(s.clientOf(r)); err != nil {
+			return err
 		}
 		next.ServeHTTP(w, r)
 		return nil

@@ -217,3 +217,10 @@ func TestLimitsAreCheckedAndInTheManual(t *testing.T) {
 		assert.ErrorContains(t, server.Serve(t.Context(), loopback(t), server.Options{DataDir: t.TempDir(), Limits: limits}), want)
 	}
 }
+
+func TestADraftIsRehearsedWithinTheServersLimits(t *testing.T) {
+	l := serveWithin(t, map[string]int{"files": 1}).create(empty)
+	problems := l.draft("/rehearse", "{version: 1, files: {a: x, b: x}}").Problems
+	require.Len(t, problems, 1)
+	assert.Contains(t, problems[0].Message, "--max-files")
+}

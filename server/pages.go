@@ -41,9 +41,7 @@ func (s *server) door(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) course(w http.ResponseWriter, r *http.Request) error {
-	recognize(w, r)
-	rememberLanguage(w, r)
-	setHTML(w)
+	beginPage(w, r)
 	chapters := scenarios.Course()
 	lessons := slices.DeleteFunc(slices.Clone(s.local), func(scenario scenarios.Scenario) bool { return scenario.Lesson == nil })
 	if len(lessons) > 0 {
@@ -79,15 +77,20 @@ func (s *server) embed(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) writePage(w http.ResponseWriter, r *http.Request, id string, scenario scenarios.Scenario) error {
+	beginPage(w, r)
+	return web.WritePage(w, languageOf(r), id, scenario, s.local...)
+}
+
+// beginPage sets the cookies and headers of a whole page.
+func beginPage(w http.ResponseWriter, r *http.Request) {
 	recognize(w, r)
 	rememberLanguage(w, r)
 	setHTML(w)
-	return web.WritePage(w, languageOf(r), id, scenario, s.local...)
 }
 
 func rememberLanguage(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Has("lang") {
-		setCookie(w, languageCookie, languageOf(r))
+		setCookie(w, r, languageCookie, languageOf(r))
 	}
 }
 

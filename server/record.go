@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"mime"
 	"net/http"
 
 	"github.com/kubestep/kubestep/server/internal/lab"
@@ -18,9 +17,6 @@ func (s *server) record(w http.ResponseWriter, r *http.Request, id string) error
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", file.ContentType)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
-	w.Header().Set("Cache-Control", "no-store")
-	_, _ = w.Write(file.Body) // a client that has gone cannot be told
+	writeFile(w, file)
 	return nil
 }

@@ -14,18 +14,23 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/lesson"
+	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
 )
 
 // Rehearse plays scenarios' lessons as a learner who knows the solutions would, each variant in turn, and reports
 // on each scenario. Its error is for what keeps it from playing at all.
-func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index int, flaws []Flaw)) (err error) {
+func Rehearse(ctx context.Context, all []scenarios.Scenario, report func(index int, flaws []Flaw)) error {
+	return rehearseWithin(ctx, nil, all, report)
+}
+
+func rehearseWithin(ctx context.Context, limits limit.Settings, all []scenarios.Scenario, report func(index int, flaws []Flaw)) (err error) {
 	folder, err := os.MkdirTemp("", "kubestep-test-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	s, err := newServer(ctx, Options{DataDir: folder})
+	s, err := newServer(ctx, Options{DataDir: folder, Limits: limits})
 	if err != nil {
 		return err
 	}
@@ -45,7 +50,7 @@ func (s *server) rehearseVariants(ctx context.Context, scenario scenarios.Scenar
 		if err := s.rehearse(ctx, scenario); err != nil && ctx.Err() == nil {
 			flaw := flawOf(err, 0)
 			if count := uint64(len(scenario.Variants)); count > 0 {
-				flaw.Variant = int(scenario.Seed%count) + 1
+				flaw.variant = int(scenario.Seed%count) + 1
 			}
 			flaws = append(flaws, flaw)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/limit"
 	"github.com/kubestep/kubestep/server/internal/storage"
+	"github.com/kubestep/kubestep/web"
 )
 
 // refusal is an error as a client gets it.
@@ -100,6 +102,14 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body) // a client that has gone cannot be told
 }
 
+// writeFile answers with a file for the browser to save.
+func writeFile(w http.ResponseWriter, file web.Download) {
+	w.Header().Set("Content-Type", file.ContentType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	w.Header().Set("Cache-Control", "no-store")
+	_, _ = w.Write(file.Body) // a client that has gone cannot be told
+}
+
 // readJSON reads one JSON object, with no unknown fields. No text at all counts as an empty object.
 func readJSON(source io.Reader, into any) error {
 	decoder := json.NewDecoder(source)
@@ -116,8 +126,12 @@ func readJSON(source io.Reader, into any) error {
 
 // origin is how the client has addressed this server.
 func origin(r *http.Request) string {
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+	if isHTTPS(r) {
 		return "https://" + r.Host
 	}
 	return "http://" + r.Host
+}
+
+func isHTTPS(r *http.Request) bool {
+	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"mime"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 	"github.com/kubestep/kubestep/server/internal/lab"
 	"github.com/kubestep/kubestep/server/internal/storage"
+	"github.com/kubestep/kubestep/web"
 )
 
 var (
@@ -110,10 +110,7 @@ func (s *server) scenarioFile(w http.ResponseWriter, r *http.Request, id string)
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "application/yaml")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": fileNameOf(r, scenario)}))
-	w.Header().Set("Cache-Control", "no-store")
-	_, _ = w.Write(text) // a client that has gone cannot be told
+	writeFile(w, web.Download{Name: fileNameOf(r, scenario), ContentType: "application/yaml", Body: text})
 	return nil
 }
 

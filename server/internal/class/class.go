@@ -12,6 +12,7 @@ import (
 const (
 	mostMembers  = 1000
 	mostWorks    = 100
+	mostTasks    = 1000
 	longestName  = 24
 	longestText  = 300
 	mostChoices  = 6
@@ -29,12 +30,13 @@ var (
 	ErrUnknown  = &Refusal{"class-unknown", "no class has this code"}
 	ErrOutsider = &Refusal{"class-outsider", "you are not in this class"}
 	ErrTeacher  = &Refusal{"class-teacher", "only the teacher can do that; take a copy of your own to try it"}
-	ErrLocked   = &Refusal{"class-locked", "the teacher has locked this class"}
-	ErrName     = &Refusal{"class-name", fmt.Sprintf("a nickname has from 1 to %d characters", longestName)}
-	ErrTaken    = &Refusal{"class-taken", "someone in the class has that nickname"}
-	ErrVoted    = &Refusal{"class-voted", "you have answered already, or the question is closed"}
 	ErrAsking   = &Refusal{"class-asking", "copies wait until the answer is revealed"}
 	ErrSecret   = &Refusal{"class-secret", "this lab holds answers or a hidden fault of a class, and cannot be shared until it is finished"}
+
+	errLocked = &Refusal{"class-locked", "the teacher has locked this class"}
+	errName   = &Refusal{"class-name", fmt.Sprintf("a nickname has from 1 to %d characters", longestName)}
+	errTaken  = &Refusal{"class-taken", "someone in the class has that nickname"}
+	errVoted  = &Refusal{"class-voted", "you have answered already, or the question is closed"}
 )
 
 // Class is all that is stored of one. Browsers and the key are hashes.
@@ -51,7 +53,7 @@ type Class struct {
 
 	Members  []Member  `json:"members,omitempty"`
 	Question *Question `json:"question,omitempty"`
-	// Tasks are what has been handed out. While HandsOn is set, everyone is to have a copy of the last.
+	// Tasks are what has been handed out, of which only the last is filled in. While HandsOn is set, everyone is to have a copy of the last.
 	Tasks   []Task `json:"tasks,omitempty"`
 	HandsOn bool   `json:"handsOn,omitempty"`
 	// Projected is a learner's lab that the projector shows in place of the stage.
@@ -85,4 +87,27 @@ func (c *Class) clone() *Class {
 // Teaches reports whether a browser is the teacher's.
 func (c *Class) Teaches(browser string) bool {
 	return browser != "" && slices.Contains(c.Teachers, browser)
+}
+
+// HandOut begins a task, of which everyone is to get a copy.
+func (c *Class) HandOut(item Item) error {
+	if c.Asking() {
+		return ErrAsking
+	} else if len(c.Tasks) >= mostTasks {
+		return fmt.Errorf("a class hands out at most %d tasks; start a new one", mostTasks)
+	}
+	// A task may hold a whole lab, and the class is written out at each vote.
+	clear(c.Tasks)
+	c.Tasks, c.HandsOn, c.Question = append(c.Tasks, Task{Item: item}), true, nil
+	return nil
+}
+
+// Vacate sends whoever is in a learner's lab, and the projector, back to the stage.
+func (c *Class) Vacate(lab string) {
+	if member, _ := c.WorkIn(lab); member != nil && member.Lab == lab {
+		member.Lab = ""
+	}
+	if c.Projected == lab {
+		c.Projected = ""
+	}
 }

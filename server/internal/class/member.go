@@ -68,13 +68,13 @@ func (c *Class) Join(browser, name string) error {
 	case c.Member(browser) != nil:
 		return nil
 	case c.Locked, len(c.Members) >= mostMembers:
-		return ErrLocked
+		return errLocked
 	case browser == "", slices.ContainsFunc(c.Members, func(m Member) bool { return m.Browser == browser }):
 		return ErrOutsider
 	case name == "" || utf8.RuneCountInString(name) > longestName || strings.ContainsFunc(name, isOdd):
-		return ErrName
+		return errName
 	case slices.ContainsFunc(c.Members, func(m Member) bool { return strings.EqualFold(m.Name, name) && !m.Removed }):
-		return ErrTaken
+		return errTaken
 	}
 	c.Members = append(c.Members, Member{Number: len(c.Members) + 1, Browser: browser, Name: name, Active: time.Now()})
 	return nil

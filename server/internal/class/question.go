@@ -47,7 +47,7 @@ func (c *Class) Asking() bool { return c.Question != nil && c.Question.Stage < A
 func (c *Class) Vote(member *Member, choice int) error {
 	q := c.Question
 	if q == nil || q.Stage != Open || q.Votes[member.Number] != 0 {
-		return ErrVoted
+		return errVoted
 	} else if choice < 1 || choice > len(q.Choices) {
 		return fmt.Errorf("the answers are numbered from 1 to %d", len(q.Choices))
 	}

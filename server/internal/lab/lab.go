@@ -1,4 +1,5 @@
 // Package lab hosts the live scenarios. One goroutine owns each, and is the only one to touch its cluster.
+// It reaches the disk through storage alone, and knows nothing of HTTP or of who may use a lab.
 package lab
 
 import (

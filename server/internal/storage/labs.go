@@ -109,7 +109,9 @@ func (s *Store) LoadLab(id string) (lab Lab, err error) {
 	for rows.Next() {
 		var encoded []byte
 		var record model.Record
-		if err := errors.Join(rows.Scan(&encoded), json.Unmarshal(encoded, &record)); err != nil {
+		if err := rows.Scan(&encoded); err != nil {
+			return Lab{}, err
+		} else if err := json.Unmarshal(encoded, &record); err != nil {
 			return Lab{}, err
 		}
 		lab.Records = append(lab.Records, record)

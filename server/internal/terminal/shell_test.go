@@ -27,6 +27,7 @@ var habits = [][2]string{
 	{`if grep -q nginx web.yaml; then echo a; else echo b; fi; if false; then :; elif false; then :; else echo c; fi`, "a\nc\n"},
 	{`(name=inner); echo $name | tee t; cat t`, "web\nweb\n"},
 	{`seq 20 | head -2; seq 20 | tail -n 1; seq 3 | tail -n +3; while true; do echo y; done | head -n1`, "1\n2\n20\n3\ny\n"},
+	{`seq 3 | grep -B -1 -C -1 2`, "2\n"},
 	{`seq 30 | grep -A1 -B1 -w '5\|20'`, "4\n5\n6\n--\n19\n20\n21\n"},
 	{`grep -in KIND web.yaml; grep -c app: web.yaml; grep -oE '[0-9]+\.[0-9]+' web.yaml; seq 3 | grep -v 2; echo 'a+b' | grep a+b`, "2:kind: Deployment\n2\n1.27\n1\n3\na+b\n"},
 	{`echo -e 'b 10\na 9\nb 10' > s; sort s | uniq -c; sort -k2 -nru s`, "      1 a 9\n      2 b 10\nb 10\na 9\n"},

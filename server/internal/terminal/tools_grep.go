@@ -100,7 +100,7 @@ func grep(c call) error {
 	if err != nil {
 		return err
 	}
-	o.after, o.before = max(o.after, o.around), max(o.before, o.around)
+	o.after, o.before = max(o.after, o.around, 0), max(o.before, o.around, 0)
 	total := 0
 	err = c.eachInput(names, func(name string, in io.Reader) error {
 		s := search{grepOptions: o, pattern: pattern}
