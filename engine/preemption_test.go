@@ -120,3 +120,16 @@ func TestAPodAtPermitIsPreemptedWithoutBeingDeleted(t *testing.T) {
 	assert.NotEmpty(t, s.pod("urgent").Spec.NodeName)
 	assert.Len(t, s.pods(), 4)
 }
+
+// kube-scheduler 1.34.3 does the same: with no rule on any node to check, it does not look at the nominated Pods' rules.
+func TestANomineesAntiAffinityAloneKeepsNoPodOut(t *testing.T) {
+	ofWeb := func(manifest string) string { return strings.Replace(manifest, "role: any", "app: web", 1) }
+	s := oneNode(t, ofWeb(stubborn("victim", 30)))
+	s.do(applying(asking("urgent", "0", "priorityClassName: high, affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "+
+		"[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}},")))
+	s.run(second)
+	require.Equal(t, "node-1", s.pod("urgent").Status.NominatedNodeName)
+	s.do(applying(ofWeb(asking("replacement", "0", ""))))
+	s.run(second)
+	assert.Equal(t, "node-1", s.pod("replacement").Spec.NodeName)
+}

@@ -58,6 +58,9 @@ func (s *simulation) comeToRest() {
 	s.give(model.Command{Chaos: &model.ChaosSettings{Off: true}})
 	s.give(model.Command{Cure: model.CureAll})
 	s.give(model.Command{Scheduler: &model.SchedulerSettings{}})
+	s.run(second)
+	// On a real cluster too, a Pod that preempts for its anti-affinity can lose the place to each victim's replacement.
+	s.recreateWhere(func(spec *v1.PodSpec) bool { return spec.PriorityClassName != "" })
 	s.await(onceCured)
 	s.restartControllers()
 	s.tryRemedies()
@@ -207,11 +210,7 @@ func (s *simulation) repair() {
 		}
 	}
 	// In a rolling update, the old Pods' anti-affinity can keep every new one out, on a real cluster too.
-	for _, set := range listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet") {
-		if d, affinity := controllerOf(s.Cluster(), set), set.Spec.Template.Spec.Affinity; d != nil && affinity != nil && affinity.PodAntiAffinity != nil {
-			s.give(patching(model.RefOf(d).String(), "{spec: {strategy: {type: Recreate, rollingUpdate: null}}}"))
-		}
-	}
+	s.recreateWhere(func(*v1.PodSpec) bool { return true })
 	for _, pod := range listOf[*v1.Pod](s.Cluster(), "Pod") {
 		if isInTheWay(s.Cluster(), pod) {
 			s.give(model.Command{Delete: model.RefOf(pod).String()})
@@ -221,6 +220,16 @@ func (s *simulation) repair() {
 	for i, zone := range zones {
 		if i == 0 || len(s.Cluster().List("PersistentVolume", "")) > 0 {
 			s.give(applying(nodeIn("spare-"+zone, zone, 64)))
+		}
+	}
+}
+
+// recreateWhere ends the rolling updates of Deployments that have a template with anti-affinity, if that also suits.
+func (s *simulation) recreateWhere(suits func(*v1.PodSpec) bool) {
+	for _, set := range listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet") {
+		spec := &set.Spec.Template.Spec
+		if d := controllerOf(s.Cluster(), set); d != nil && spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil && suits(spec) {
+			s.give(patching(model.RefOf(d).String(), "{spec: {strategy: {type: Recreate, rollingUpdate: null}}}"))
 		}
 	}
 }
