@@ -161,7 +161,7 @@ func pullError(w *sim.World, image Image, credentials bool) error {
 		server := strings.Replace(image.Registry, "docker.io", "registry-1.docker.io", 1)
 		return fmt.Errorf("%s: failed to do request: Head \"https://%s/v2%s/manifests/%s\": dial tcp 203.0.113.10:443: connect: connection refused",
 			failure(), server, strings.TrimPrefix(image.Repository, image.Registry), cmp.Or(image.tag, "latest"))
-	case image.private() && !credentials:
+	case image.private() && !credentials, image.misnamed():
 		return fmt.Errorf("%s: pull access denied, repository does not exist or may require authorization: "+
 			"server message: insufficient_scope: authorization failed", failure())
 	case !image.exists:

@@ -72,6 +72,10 @@ func TestImagesThatEndByThemselves(t *testing.T) {
 		code      int32
 	}{
 		{"busybox", nil, nil, "", 0},
+		{"centos:7", nil, nil, "", 0},
+		{"python:3.12", nil, nil, "", 0},
+		{"node:22-alpine", nil, nil, "", 0},
+		{"hello-world", nil, nil, "Hello from Docker", 0},
 		{"mysql", nil, nil, "MYSQL_ROOT_PASSWORD", 1},
 		{"postgres", nil, nil, "POSTGRES_PASSWORD", 1},
 		{"perl", []string{"perl", "-Mbignum=bpi", "-wle", "print bpi(21)"}, nil, "3.14159265358979323846", 0},
@@ -90,6 +94,21 @@ func TestImagesThatEndByThemselves(t *testing.T) {
 		assert.Contains(t, b.log("a"), c.says)
 		assert.Equal(t, model.Container{Name: "a", ExitCode: c.code}, b.facts(0), c.image)
 		assert.Equal(t, c.code == 137, b.container("a").Reason == "OOMKilled")
+	}
+}
+
+func TestAMisnamedImageCannotBePulled(t *testing.T) {
+	b := newBench(t)
+	pull := func(name string) error {
+		image, err := machine.ParseImage(b.w, name)
+		require.NoError(t, err)
+		return machine.FinishPull(b.w, "node", image, true)
+	}
+	for _, name := range strings.Fields("ngnix ngin:1.27 nginxx nginx123 busyboxxxx postgress rediss nonexistent-image a/does-not-exist:v1 fake-image") {
+		assert.ErrorContains(t, pull(name), "repository does not exist", name)
+	}
+	for _, name := range strings.Fields("nginx mssql dash postgis redmine typo3 nginx-app my-nginx bitnami/nginx team/nginx2") {
+		assert.NoError(t, pull(name), name)
 	}
 }
 

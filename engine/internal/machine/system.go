@@ -42,6 +42,10 @@ func (s *system) Find(command string) shell.Command {
 	if strings.HasPrefix(name, "@") {
 		return shell.Command{Tool: verbs[name], Missing: true}
 	}
+	// A command line that was not split into words, as in command: ["sleep 100"], names no file.
+	if strings.ContainsAny(command, " \t\n") {
+		return shell.Command{Missing: true}
+	}
 	if program := image.programs[name]; program != nil {
 		return shell.Command{Program: program}
 	}

@@ -20,6 +20,38 @@ names: [ubuntu]
 size: 30000000
 command: [/bin/bash]
 ---
+names: [centos, fedora, rockylinux, almalinux, amazonlinux]
+size: 70000000
+command: [/bin/bash]
+---
+names: [golang]
+size: 300000000
+command: [bash]
+---
+# An interpreter with no arguments ends with its input.
+names: [python]
+size: 380000000
+command: [python3]
+programs:
+  python3: |
+    [ $# = 0 ] || @guess python3
+    cat >/dev/null
+---
+names: [node]
+size: 400000000
+command: [node]
+programs:
+  node: |
+    [ $# = 0 ] || @guess node
+    cat >/dev/null
+---
+names: [hello-world]
+size: 2400
+bare: true
+command: [/hello]
+programs:
+  hello: echo 'Hello from Docker!'
+---
 names: [curlimages/curl]
 size: 10000000
 user: true
