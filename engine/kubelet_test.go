@@ -225,3 +225,10 @@ func TestEventsAreRateLimitedAndExpire(t *testing.T) {
 	s.run(62 * minute)
 	assert.Empty(t, s.Cluster().List("Event", ""))
 }
+
+func TestUnderOnFailureACleanExitIsFinalOnceProbeKillsBackOff(t *testing.T) {
+	s := running(t, barePod("p", "restartPolicy: OnFailure, "+app("livenessProbe: {tcpSocket: {port: 81}},")))
+	s.run(10 * minute)
+	assert.Equal(t, "0/1 Completed 4", row(s.pod("p")))
+	assert.Equal(t, v1.PodSucceeded, s.pod("p").Status.Phase)
+}

@@ -206,7 +206,8 @@ func (p *podWork) shouldRestart(i int, run machine.Container) bool {
 		return false
 	case p.isSidecar(i):
 		return true
-	case p.containers[i].stopped == run.ID:
+	case p.containers[i].stopped == run.ID && p.containers[i].obstacle.Reason != crashLoopBackOff:
+		// Only the sync that stopped it knows why. After a back-off, the exit code is all there is to go by.
 		return true
 	case p.isInit(i) && run.ExitCode == 0:
 		return run.Sandbox != p.sandbox().Attempt
