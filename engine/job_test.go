@@ -111,6 +111,8 @@ func TestAWorkQueueJobStartsNothingAfterOneSuccess(t *testing.T) {
 	s := running(t, jobOf("parallelism: 3,", "Never", "sleep 5"))
 	assert.Equal(t, map[string]int{"0/1 Completed 0": 3}, s.rows())
 	assert.Contains(t, s.jobConditions(), "Complete=True CompletionsReached")
+	assert.Equal(t, "3", s.told("job.createWorkers")[0].Why.Values["count"])
+	assert.Equal(t, "3", s.told("job.succeededWorkers")[0].Why.Values["succeeded"])
 }
 
 func TestAnIndexedJobRetriesTheIndexThatFailed(t *testing.T) {

@@ -54,6 +54,14 @@ func TestPodFaultsSayWhatIsSo(t *testing.T) {
 	}
 }
 
+func TestTheShortestCountdownIsTold(t *testing.T) {
+	hasty := "tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 20}], "
+	s := running(t, onNode1("a", nginx), onNode1("b", hasty+nginx))
+	s.fault("power-off", "node/node-1")
+	s.run(minute)
+	assert.Equal(t, "20000", s.told("eviction.counting")[0].Why.Values["patience"])
+}
+
 func TestCuringAllTakesNoTarget(t *testing.T) {
 	s := newStory(t)
 	s.fault("power-off", "node/node-1")

@@ -105,7 +105,7 @@ func TestSkipEndsTheWait(t *testing.T) {
 	v := serve(t, t.TempDir()).create(`{"scenario": "node-dies"}`).watch()
 	assert.Equal(t, "fault.power-off", v.send(`{"do": "command", "command": ` + powerOff + `}`).Steps[0].Why.Key)
 	assert.Contains(t, v.do("skip"), "No heartbeat from node-3")
-	assert.Contains(t, v.do("skip"), "does not tolerate the taint")
+	assert.Contains(t, v.do("skip"), "has no toleration left for the taint")
 	assert.InDelta(t, 370_000, v.last.Now, 5000)
 }
 

@@ -12,7 +12,7 @@ var turningPoints = map[string]Tone{
 	"job.failedPods": Bad, "job.failedRestarts": Bad, "job.failedDeadline": Bad, "job.failedByPolicy": Bad, "job.failedIndexes": Bad,
 
 	"node.untainted": Good, "deployment.complete": Good, "statefulset.complete": Good, "job.succeeded": Good, "drain.done": Good,
-	"traffic.recovered": Good,
+	"job.succeededWorkers": Good, "traffic.recovered": Good,
 
 	"autoscaler.scaleUp": Waiting, "autoscaler.scaleUpPaced": Waiting, "autoscaler.scaleUpCapped": Waiting,
 	"autoscaler.scaleDown": Waiting, "autoscaler.scaleDownPaced": Waiting, "autoscaler.scaleBack": Waiting,

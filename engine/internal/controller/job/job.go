@@ -122,6 +122,14 @@ func (r *run) tell(weight model.Weight, key string, values ...string) {
 	loop.Tell(r.w, weight, r.job, key, r.values(values...)...)
 }
 
+// orWorkers picks the wording of a reason for a work queue, which has no count of completions to speak of.
+func (r *run) orWorkers(key string) string {
+	if r.job.Spec.Completions == nil {
+		return key + "Workers"
+	}
+	return key
+}
+
 // completions is how many Pods have to succeed.
 func (r *run) completions() int {
 	if r.job.Spec.Completions == nil {

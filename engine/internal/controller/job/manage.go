@@ -39,7 +39,7 @@ func (r *run) manage() {
 		r.tell(model.Major, "backoff", "wait", sim.Number(r.wait))
 	}
 	if len(r.counted) > 0 {
-		r.tell(model.Major, "counted", "active", sim.Number(len(r.active)))
+		r.tell(model.Major, r.orWorkers("counted"), "active", sim.Number(len(r.active)))
 	}
 }
 
@@ -114,7 +114,7 @@ func (r *run) create(indexes []int) {
 		r.active = append(r.active, pod)
 	}
 	if created := len(r.active) - found; created > 0 {
-		r.tell(model.Major, "create", "count", sim.Number(created), "pod", r.active[found].Name,
+		r.tell(model.Major, r.orWorkers("create"), "count", sim.Number(created), "pod", r.active[found].Name,
 			"active", sim.Number(found), "parallelism", sim.Number(*r.job.Spec.Parallelism))
 	}
 }

@@ -71,7 +71,7 @@ func (r *run) success() (reason, message string) {
 		}
 	}
 	if int(r.status.Succeeded) >= r.completions() && len(r.active) == 0 {
-		r.tell(model.Major, "succeeded")
+		r.tell(model.Major, r.orWorkers("succeeded"))
 		return batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods"
 	}
 	return "", ""

@@ -3,6 +3,7 @@
 package tainteviction
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
@@ -66,6 +67,7 @@ func act(w *sim.World, work sim.Work) {
 	node := model.Ref{Kind: "Node", Name: work.Key}
 	taints := evictingTaints(api.Nodes.Get(w, work.Key))
 	w.Saw(node)
+	var countdowns []countdown
 	for _, pod := range api.PodsOn(w, work.Key) {
 		patience, limited := patienceOf(pod, taints)
 		switch counting := w.Armed(evictionOf(pod)) != nil; {
@@ -76,13 +78,29 @@ func act(w *sim.World, work sim.Work) {
 			}
 			evict(w, pod)
 		case limited && !counting:
-			w.Tell(model.Major, node, "eviction.counting", "node", work.Key, "patience", sim.Number(patience))
-			w.Saw(model.RefOf(pod))
-			w.ArmShown(evictionOf(pod), w.Now()+patience, model.RefOf(pod), "toleration")
+			countdowns = append(countdowns, countdown{pod, patience})
 		case !limited && counting:
 			w.Tell(model.Major, node, "eviction.cancelled", "node", work.Key)
 			cancel(w, pod)
 		}
+	}
+	if len(countdowns) > 0 {
+		startCountdowns(w, node, countdowns)
+	}
+}
+
+type countdown struct {
+	pod      *v1.Pod
+	patience model.Time
+}
+
+// startCountdowns tells before it arms, so that the timers have this step as their cause.
+func startCountdowns(w *sim.World, node model.Ref, countdowns []countdown) {
+	shortest := slices.MinFunc(countdowns, func(a, b countdown) int { return cmp.Compare(a.patience, b.patience) })
+	w.Tell(model.Major, node, "eviction.counting", "node", node.Name, "patience", sim.Number(shortest.patience))
+	for _, c := range countdowns {
+		w.Saw(model.RefOf(c.pod))
+		w.ArmShown(evictionOf(c.pod), w.Now()+c.patience, model.RefOf(c.pod), "toleration")
 	}
 }
 

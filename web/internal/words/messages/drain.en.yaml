@@ -12,7 +12,7 @@ drain.listWithDaemons.note: "A DaemonSet's Pod tolerates the cordon, and would c
 drain.evicted: "It asks to **evict** `{pod:short}`. No disruption budget covers the Pod, so the API server deletes it."
 drain.evicted.note: "A Pod never moves. If it has a controller, that makes another, which may or may not find a node."
 drain.evictedWithinBudget: "It asks to **evict** `{pod:short}`. The budget `{budget}` allows it, so the API server deletes the Pod."
-drain.evictedWithinBudget.note: "A budget counts Ready Pods. It allows the next disruption only once a replacement is Ready."
+drain.evictedWithinBudget.note: "A budget counts Ready Pods. Once it has none to spare, the next eviction waits until a replacement is Ready."
 drain.refused: "Evicting `{pod:short}` is **refused**: the budget `{budget}` needs {needed} Ready and has {healthy}. It will ask again in 5 s."
 drain.refused.note: "The API server answers 429, and kubectl keeps asking for ever. A budget holds back only evictions: a plain delete goes through."
 drain.refusedUncounted: "Evicting `{pod:short}` is **refused**: the budget `{budget}` allows no more disruptions just now. It will ask again in 5 s."

@@ -10,7 +10,7 @@ drain.listWithDaemons.note: "DaemonSet 的 Pod 能容忍封锁，删了也会马
 drain.evicted: "它请求**驱逐** `{pod:short}`。没有干扰预算保护这个 Pod，于是 API 服务器删除了它。"
 drain.evicted.note: "Pod 从不搬家。它若有控制器，控制器会另建一个，但新 Pod 未必找得到节点。"
 drain.evictedWithinBudget: "它请求**驱逐** `{pod:short}`。干扰预算 `{budget}` 允许，于是 API 服务器删除了这个 Pod。"
-drain.evictedWithinBudget.note: "干扰预算只数就绪的 Pod。要等替补就绪，它才会允许下一次干扰。"
+drain.evictedWithinBudget.note: "干扰预算只数就绪的 Pod。一旦没有富余，下一次驱逐就要等替补就绪。"
 drain.refused: "驱逐 `{pod:short}` 被**拒绝**：干扰预算 `{budget}` 要求 {needed} 个就绪，现在有 {healthy} 个。5 秒后再试。"
 drain.refused.note: "API 服务器返回 429，kubectl 会一直重试。干扰预算只拦得住驱逐，拦不住直接删除。"
 drain.refusedUncounted: "驱逐 `{pod:short}` 被**拒绝**：干扰预算 `{budget}` 眼下没有余量了。5 秒后再试。"

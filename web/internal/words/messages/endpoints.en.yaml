@@ -9,7 +9,7 @@ endpoints.ready.note: "The Service's own address stays the same. Only this list 
 endpoints.unready: "It marks `{pod:short}` **not ready** in Service `{service}`, which has {ready} ready."
 endpoints.unready.note: "The Pod stays on the list, and is to get no new connections."
 endpoints.terminating: "`{pod:short}` is being deleted, so it marks it **terminating** and not ready in Service `{service}`, which has {ready} ready."
-endpoints.terminating.note: "The kubelet is stopping the Pod at the same time. Neither waits for the other."
+endpoints.terminating.note: "Stopping the Pod is its kubelet's job. Neither waits for the other."
 endpoints.removed: "It **takes** `{pod:short}` **off** the list of Service `{service}`, which has {ready} ready."
 endpoints.updated: "It brings the endpoints of Service `{service}` up to date."
 endpoints.mirrored: "Service `{service}` has no selector, so it **copies** the Endpoints written for it into an EndpointSlice."

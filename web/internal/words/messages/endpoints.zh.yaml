@@ -9,7 +9,7 @@ endpoints.ready.note: "Service 自己的地址不变。Pod 来来去去，变的
 endpoints.unready: "它在 Service `{service}` 中把 `{pod:short}` 标为**未就绪**，现有 {ready} 个就绪。"
 endpoints.unready.note: "Pod 仍在列表里，但不应再收到新连接。"
 endpoints.terminating: "`{pod:short}` 正在删除，于是它在 Service `{service}` 中把它标为**终止中**且未就绪，现有 {ready} 个就绪。"
-endpoints.terminating.note: "与此同时 kubelet 也在停止这个 Pod。两者互不等待。"
+endpoints.terminating.note: "停止这个 Pod 是 kubelet 的事。两者互不等待。"
 endpoints.removed: "它把 `{pod:short}` 从 Service `{service}` 的列表中**移除**，现有 {ready} 个就绪。"
 endpoints.updated: "它更新 Service `{service}` 的端点。"
 endpoints.mirrored: "Service `{service}` 没有选择算符，于是它把手写的 Endpoints **镜像**成 EndpointSlice。"

@@ -11,7 +11,7 @@ actor.storage-protection.tip: "Keeps a deleted claim or volume for as long as so
 disruption.allows: "Budget `{budget}` needs {needed} ready and has {healthy}, so it can spare **{allowed}** for eviction."
 disruption.allows.note: "A budget binds only evictions, such as those of `kubectl drain`. It does not stop a delete, a rollout or a crash."
 disruption.none: "Budget `{budget}` needs {needed} ready and has {healthy}, so it can spare **none** for eviction."
-disruption.none.note: "An eviction is now refused with 429, and `kubectl drain` keeps trying until the budget has a Pod to spare."
+disruption.none.note: "Evicting a Ready Pod is now refused with 429, and `kubectl drain` keeps trying until the budget has a Pod to spare."
 disruption.empty: "Budget `{budget}` finds no Pods that it can count, so it allows no eviction."
 disruption.failed: "It cannot tell how many Pods budget `{budget}` should have, so it allows **no** eviction: {error}"
 disruption.failed.note: "A percentage or `maxUnavailable` needs an owner with `replicas`. For other Pods, give `minAvailable` as a number."

@@ -11,7 +11,7 @@ actor.storage-protection.tip: "被删除的 PVC 或 PV 只要还在使用，就�
 disruption.allows: "预算 `{budget}` 要求 {needed} 个就绪，现有 {healthy} 个，所以允许驱逐 **{allowed}** 个。"
 disruption.allows.note: "预算只约束驱逐，例如 `kubectl drain`。它挡不住直接删除、滚动更新或崩溃。"
 disruption.none: "预算 `{budget}` 要求 {needed} 个就绪，现有 {healthy} 个，所以**不允许**驱逐。"
-disruption.none.note: "此时驱逐会被拒绝（429），`kubectl drain` 会一直重试，直到预算有富余。"
+disruption.none.note: "此时驱逐就绪的 Pod 会被拒绝（429），`kubectl drain` 会一直重试，直到预算有富余。"
 disruption.empty: "预算 `{budget}` 找不到可以计数的 Pod，所以不允许驱逐。"
 disruption.failed: "它算不出预算 `{budget}` 应有多少个 Pod，所以**不允许**驱逐：{error}"
 disruption.failed.note: "百分比和 `maxUnavailable` 要求属主带有 `replicas`。对其他 Pod，请把 `minAvailable` 写成整数。"

@@ -9,7 +9,7 @@ cure.cut-off: "You mend the link of `{name}`. Its kubelet will find out at its n
 break.reboot: "Reboot"
 break.reboot.tip: "Everything on the machine stops, and it is up again in 5 s."
 fault.reboot: "You **reboot** `{name}`. Everything on it stops, and nobody is told."
-fault.reboot.note: "It is back long before the control plane would notice. The same Pods start again on the same node, with new IPs and one more restart."
+fault.reboot.note: "It is back long before the control plane would notice. Its Pods stay, and start again if their restart policy allows, with new IPs and one more restart."
 
 break.lose-zone: "Lose the zone"
 break.lose-zone.tip: "Every node in this node's zone loses power."
@@ -22,7 +22,7 @@ cure.lose-zone: "You give `{name}` its power back. Its nodes begin to boot."
 fault.stop.api: "You stop the **API server**. Nobody can read or write the cluster's state, and what runs keeps running."
 fault.stop.api.note: "The controllers and the scheduler lose their leader leases and exit. Kubelets still restart containers, but nothing is replaced, moved or scaled."
 cure.stop.api: "You start the **API server**. Everyone acts on what they find now, not on what they missed."
-cure.stop.api.note: "Every node's lease is stale, yet none turns NotReady: the node controller counts its 50 s from its own start, and the kubelets are back before that."
+cure.stop.api.note: "However stale the leases are, that turns no node NotReady: the node controller counts its 50 s from its own start, and a working kubelet is back before that."
 plane.apiStopped: "Stopped. Every connection is refused."
 
 kubelet.apiLost: "Its heartbeat does not get through. It **carries on** with the Pods that it last heard of."

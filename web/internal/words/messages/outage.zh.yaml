@@ -9,7 +9,7 @@ cure.cut-off: "你恢复了 `{name}` 的连接。它的 kubelet 下次重试时�
 break.reboot: "重启"
 break.reboot.tip: "机器上的一切都会停止，5 秒后重新启动。"
 fault.reboot: "你**重启**了 `{name}`。它上面的一切都停了，而且没有通知任何组件。"
-fault.reboot.note: "控制平面还没来得及察觉，它就回来了。原来的 Pod 会在原节点上再次启动，IP 变了，重启次数加一。"
+fault.reboot.note: "控制平面还没来得及察觉，它就回来了。Pod 留在原节点；只要重启策略允许就会再次启动，IP 变了，重启次数加一。"
 
 break.lose-zone: "整个可用区断电"
 break.lose-zone.tip: "与这个节点同在一个可用区的节点全部断电。"
@@ -22,7 +22,7 @@ cure.lose-zone: "你恢复了 `{name}` 的供电，它的节点开始启动。"
 fault.stop.api: "你停止了 **API 服务器**。谁也无法读写集群的状态，但已在运行的东西照常运行。"
 fault.stop.api.note: "控制器和调度器会因为续不上领导者租约而退出。kubelet 仍会重启容器，但不会再有替换、迁移和扩缩容。"
 cure.stop.api: "你启动了 **API 服务器**。各个组件只根据现状行动，不会重放错过的变化。"
-cure.stop.api.note: "所有节点的租约都过期了，却没有节点变成 NotReady：节点控制器的 50 秒是从它自己启动时算起的，而 kubelet 在那之前就回来了。"
+cure.stop.api.note: "租约再旧，也不会因此有节点变成 NotReady：节点控制器的 50 秒是从它自己启动时算起的，而正常的 kubelet 在那之前就回来了。"
 plane.apiStopped: "已停止，所有连接都被拒绝。"
 
 kubelet.apiLost: "心跳发不出去了。它按最后得知的 Pod 清单**继续工作**。"

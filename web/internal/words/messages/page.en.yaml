@@ -164,7 +164,7 @@ status.ImagePullBackOff: "Its image could not be pulled, and the kubelet is wait
 status.Unknown: "Its container ended when the node went down."
 status.unlisted: "The word that kubectl get pods shows. The Pod's events say more."
 status.Ready: "Its kubelet's heartbeats are arriving, as far as the control plane knows."
-status.NotReady: "The control plane is not hearing from this node."
+status.NotReady: "The control plane is not hearing from this node, or its kubelet reports that it cannot run Pods."
 
 # Faults: the button, what it does, the badge and the cure.
 break.crash: "Crash it once"

@@ -163,7 +163,7 @@ status.ImagePullBackOff: "镜像拉取失败，kubelet 正在等待重试。"
 status.Unknown: "节点宕机时它的容器随之结束。"
 status.unlisted: "这是 kubectl get pods 显示的状态。详情请看 Pod 的事件。"
 status.Ready: "就控制平面所知，它的 kubelet 心跳正常。"
-status.NotReady: "控制平面收不到这个节点的消息。"
+status.NotReady: "控制平面收不到这个节点的消息，或者它的 kubelet 报告无法运行 Pod。"
 
 # Faults: the button, what it does, the badge and the cure.
 break.crash: "崩溃一次"

@@ -12,7 +12,7 @@ break.hang.tip: "The process stays alive, but answers nothing until it is restar
 break.hang.active: "hangs"
 break.hang.cure: "Wake it"
 fault.hang: "You hang the process in `{name:short}`. It is still there, but answers nothing."
-fault.hang.note: "The kubelet restarts what has exited. Only a liveness probe can notice a hang, and not a TCP one: the port is still open."
+fault.hang.note: "The kubelet restarts what has exited. Only a liveness probe gets a hung process restarted, and not a TCP one: the port is still open."
 cure.hang: "You wake the process in `{name:short}`. It goes on where it stopped."
 break.slow-start: "Start slowly"
 break.slow-start.tip: "From its next start, the app takes a minute longer to come up."

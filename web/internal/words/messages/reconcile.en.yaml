@@ -62,10 +62,13 @@ daemonset.status.loop: "A Pod on each eligible node: **{wanted}** | Ready: **{re
 
 # Job and CronJob.
 job.create.loop: "**{wanted}** done, up to {parallelism} at once | **{succeeded}** done, {active} active | Created **{count}**"
+job.createWorkers.loop: "**{parallelism}** active, until one succeeds | **{active}** active | Created **{count}**"
 job.delete.loop: "At most **{allowed}** active | **{active}** active | Deleted **{count}**"
 job.counted.loop: "**{wanted}** done | **{succeeded}** done, {failed} failed, {active} active | Wrote the counts, and started nothing"
+job.countedWorkers.loop: "A success, and every Pod ended | **{succeeded}** done, {failed} failed, {active} active | Wrote the counts, and started nothing"
 job.backoff.loop: "**{wanted}** done | **{succeeded}** done, and a recent failure | Put the next Pod off for **{wait:time}**"
 job.succeeded.loop: "**{wanted}** done | **{succeeded}** done, none active | Marked the Job as succeeded"
+job.succeededWorkers.loop: "A success, and every Pod ended | **{succeeded}** done, none active | Marked the Job as succeeded"
 job.succeededByPolicy.loop: "The indexes that its success policy names | Done: {indexes} | Marked the Job as succeeded"
 job.failedPods.loop: "**{wanted}** done, with at most {limit} failed | **{failed}** failed | Gave up"
 job.failedRestarts.loop: "**{wanted}** done, within a limit of {limit} | Container restarts: **{restarts}** | Gave up, and deleted its Pods"
@@ -106,7 +109,7 @@ node.taintedNotReady.loop: "Pods moved off a node that stays unready | `{node}` 
 node.podsUnready.loop: "No Pod ready on a node that is not | Ready Pods on `{node}` | Marked them unready"
 node.untainted.loop: "Its `NoExecute` taints only on nodes in trouble | `{node}` is Ready | Removed the taint"
 node.allDown.loop: "Evictions only if a healthy node is left | No node is Ready | Took the `NoExecute` taint off `{node}`"
-eviction.counting.loop: "No Pod under a taint for longer than it tolerates | Pods on `{node}` that tolerate it for {patience:time} | Set a timer for each"
+eviction.counting.loop: "No Pod under a taint for longer than it tolerates | Pods on `{node}` with a limit, the shortest {patience:time} | Set a timer for each"
 eviction.cancelled.loop: "No Pod under a taint for longer than it tolerates | The taint on `{node}` is gone | Cancelled the timers"
 eviction.evicted.loop: "No Pod under a taint for longer than it tolerates | The time of `{pod:short}` on `{node}` is up | **Deleted** it"
 

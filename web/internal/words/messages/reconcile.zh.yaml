@@ -62,10 +62,13 @@ daemonset.status.loop: "每个符合条件的节点一个 Pod，共 **{wanted}**
 
 # Job and CronJob.
 job.create.loop: "完成 **{wanted}** 次，最多同时 {parallelism} 个 | 已完成 **{succeeded}**，活跃 {active} | 创建 **{count}** 个 Pod"
+job.createWorkers.loop: "**{parallelism}** 个活跃，直到有一个成功 | **{active}** 个活跃 | 创建 **{count}** 个 Pod"
 job.delete.loop: "最多 **{allowed}** 个活跃 | **{active}** 个活跃 | 删除 **{count}** 个"
 job.counted.loop: "完成 **{wanted}** 次 | 已完成 **{succeeded}**，失败 {failed}，活跃 {active} | 记下计数，不再启动新的"
+job.countedWorkers.loop: "有一个成功，且所有 Pod 都结束 | 已完成 **{succeeded}**，失败 {failed}，活跃 {active} | 记下计数，不再启动新的"
 job.backoff.loop: "完成 **{wanted}** 次 | 已完成 **{succeeded}**，刚有一次失败 | 等 **{wait:time}**再创建下一个"
 job.succeeded.loop: "完成 **{wanted}** 次 | 已完成 **{succeeded}**，没有活跃的 | 标记 Job 成功"
+job.succeededWorkers.loop: "有一个成功，且所有 Pod 都结束 | 已完成 **{succeeded}**，没有活跃的 | 标记 Job 成功"
 job.succeededByPolicy.loop: "成功策略要求的索引都完成 | 已完成：{indexes} | 标记 Job 成功"
 job.failedPods.loop: "完成 **{wanted}** 次，最多失败 {limit} 次 | 已失败 **{failed}** 次 | 放弃"
 job.failedRestarts.loop: "完成 **{wanted}** 次，重试上限 {limit} | 容器已重启 **{restarts}** 次 | 放弃，并删除它的 Pod"
@@ -106,7 +109,7 @@ node.taintedNotReady.loop: "Pod 离开持续未就绪的节点 | `{node}` 报告
 node.podsUnready.loop: "未就绪的节点上没有就绪的 Pod | `{node}` 上还有就绪的 Pod | 把它们标为未就绪"
 node.untainted.loop: "它的 `NoExecute` 污点只留在故障节点上 | `{node}` 已经 Ready | 移除污点"
 node.allDown.loop: "还有健康节点时才驱逐 | 没有一个节点是 Ready | 移除 `{node}` 的 `NoExecute` 污点"
-eviction.counting.loop: "Pod 在污点下停留不超过容忍时间 | `{node}` 上的 Pod 能容忍 {patience:time} | 给每个 Pod 设好定时器"
+eviction.counting.loop: "Pod 在污点下停留不超过容忍时间 | `{node}` 上有限时容忍的 Pod，最短 {patience:time} | 为每个 Pod 设置定时器"
 eviction.cancelled.loop: "Pod 在污点下停留不超过容忍时间 | `{node}` 的污点已消失 | 取消定时器"
 eviction.evicted.loop: "Pod 在污点下停留不超过容忍时间 | `{pod:short}` 在 `{node}` 上的时间已到 | **删除**它"
 
