@@ -105,7 +105,7 @@ func TestAMisnamedImageCannotBePulled(t *testing.T) {
 		return machine.FinishPull(b.w, "node", image, true)
 	}
 	for _, name := range strings.Fields("ngnix ngin:1.27 nginxx nginx123 busyboxxxx postgress rediss nonexistent-image a/does-not-exist:v1 fake-image") {
-		assert.ErrorContains(t, pull(name), "repository does not exist", name)
+		require.ErrorContains(t, pull(name), "repository does not exist", name)
 	}
 	for _, name := range strings.Fields("nginx mssql dash postgis redmine typo3 nginx-app my-nginx bitnami/nginx team/nginx2") {
 		assert.NoError(t, pull(name), name)
