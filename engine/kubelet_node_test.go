@@ -70,7 +70,7 @@ func TestMemoryPressureEvictsInTheRecordedOrder(t *testing.T) {
 	assert.Equal(t, "0/1 Evicted 0", row(s.pod("direct")))
 	assert.Equal(t, "Pod was rejected: The node had condition: [MemoryPressure]. ", s.pod("direct").Status.Message)
 	assert.Equal(t, "1/1 Running 0", row(s.pod("burstable")))
-	assert.Equal(t, model.Pressure{Memory: true}, s.Cluster().Pressure("node-1"))
+	assert.Equal(t, []string{"node.kubernetes.io/memory-pressure:NoSchedule"}, s.taints("node-1"))
 	s.until(func() bool { return len(s.taints("node-1")) == 0 })
 	assert.InDelta(t, 300, (s.now() - cured).Duration().Seconds(), 11)
 }

@@ -97,9 +97,6 @@ func (c *Cluster) Sandbox(pod *v1.Pod) model.Sandbox {
 // Progress says what a Pod's kubelet knows of its start, its probes and its end.
 func (c *Cluster) Progress(pod *v1.Pod) model.PodProgress { return kubelet.Progress(c.world, pod) }
 
-// Pressure says which of a node's resources its kubelet holds to be short.
-func (c *Cluster) Pressure(node string) model.Pressure { return kubelet.PressureOn(c.world, node) }
-
 // KubeletLog returns the last 200 lines of a node's kubelet, the oldest first.
 func (c *Cluster) KubeletLog(node string) []model.KubeletLine { return kubelet.Log(c.world, node) }
 

@@ -243,7 +243,7 @@ func snapshot(c *engine.Cluster) string {
 	for _, pod := range listOf[*v1.Pod](c, "Pod") {
 		log, _ := c.Log(pod, pod.Spec.Containers[0].Name, false, 0)
 		state = append(state, c.Sandbox(pod), log.Run, log.Lines[max(len(log.Lines)-3, 0):])
-		state = append(state, c.Progress(pod), c.Pressure(pod.Spec.NodeName))
+		state = append(state, c.Progress(pod))
 	}
 	encoded, err := json.Marshal(state)
 	if err != nil {

@@ -67,5 +67,6 @@ func (s Scenario) Aimed(c *engine.Cluster, command model.Command) (model.Command
 			}
 		}
 	}
-	return command, readFile(&command, s.Files)
+	err := readFile(&command, s.Files)
+	return command, err
 }

@@ -110,3 +110,14 @@ func TestNothingOnThePageGivesAChallengeAway(t *testing.T) {
 		assert.Empty(t, giveaway.FindAllString(shown, 3), state.Scenario.Name)
 	})
 }
+
+func TestAHiddenFaultThatNoLongerAppliesStaysHidden(t *testing.T) {
+	fault := model.Entry{At: model.EndOf(0), Command: model.Command{Fault: "power-off", Target: "node/gone"}}
+	history, err := engine.NewHistory(model.Setup{Script: []model.Entry{fault}})
+	require.NoError(t, err)
+	history.Seek(model.EndOf(model.Second))
+	for _, hidden := range []bool{false, true} {
+		page := fmt.Sprint(partsOf("en", web.State{History: history, Scenario: scenarios.Scenario{Hidden: hidden}}))
+		assert.Equal(t, !hidden, strings.Contains(page, "node/gone"))
+	}
+}

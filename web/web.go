@@ -1,4 +1,5 @@
 // Package web turns a lab into HTML, in the viewer's language. It decides nothing about the cluster.
+// It reads the history that it is handed and its own embedded files, and knows nothing of who may see a page.
 package web
 
 import (

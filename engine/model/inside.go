@@ -64,16 +64,14 @@ func (o Output) Since(n int) string { return o.Text[min(max(n-o.Dropped, 0), len
 type Volume struct {
 	Name   string
 	Mounts []Mount
-	// Files holds the first hundred files, and Size counts the bytes of all.
+	// Files holds the first hundred files.
 	Files []File
-	Size  int64
 }
 
 // Mount is where a container sees a volume.
 type Mount struct {
 	Container string
 	Path      string
-	ReadOnly  bool
 }
 
 // File is a file of a volume. Path is relative to the volume.

@@ -80,12 +80,6 @@ type Termination struct {
 	Deadline Time
 }
 
-// Pressure says which of a node's resources its kubelet holds to be short, whatever the API says.
-type Pressure struct {
-	Memory bool
-	Disk   bool
-}
-
 // KubeletLine is a line of a kubelet's log.
 type KubeletLine struct {
 	At      Time

@@ -30,9 +30,8 @@ type Point struct {
 // NoValue is the Value of a Point from which on there is nothing to show.
 const NoValue = -1
 
-// Trend is a workload's past, or with the zero Subject that of all Pods together.
+// Trend is a workload's past, or that of all Pods together.
 type Trend struct {
-	Subject       Ref
 	Wanted, Ready []Point
 	// CPU is what metrics-server read of its Pods, Requested what those Pods ask for, and Target the use
 	// at which its autoscaler would be content. All are in millicores.

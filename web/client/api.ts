@@ -48,7 +48,11 @@ export function credentials(): Record<string, string> {
 
 export function openSocket(route: string, values: Record<string, string>): WebSocket {
   const query = new URLSearchParams(config.token ? { ...values, token: config.token } : values);
-  return new WebSocket(`${location.origin.replace(/^http/, "ws")}/labs/${config.lab}/${route}?${query}`);
+  return socketAt(`/labs/${config.lab}/${route}?${query}`);
+}
+
+export function socketAt(path: string): WebSocket {
+  return new WebSocket(location.origin.replace(/^http/, "ws") + path);
 }
 
 /** Calls the server. Whatever goes wrong, it throws a Refusal. */

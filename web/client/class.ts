@@ -1,4 +1,4 @@
-import { call, callLab, Refusal, type RefusalBody } from "./api";
+import { call, callLab, Refusal, type RefusalBody, socketAt } from "./api";
 import { config, say } from "./config";
 import { all, closest, element, markTargets, parse } from "./dom";
 import { goToNew } from "./door";
@@ -39,7 +39,7 @@ export function startClass(): void {
 function connect(code: string): void {
   const query = new URLSearchParams(location.search);
   query.set("lang", config.language);
-  socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/c/${code}/live?${query}`);
+  socket = socketAt(`/c/${code}/live?${query}`);
   socket.onmessage = (event: MessageEvent<string>) => {
     const news: News | RefusalBody = JSON.parse(event.data);
     if ("error" in news) toastError(new Refusal(news));

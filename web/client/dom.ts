@@ -50,3 +50,9 @@ export function markTargets(className: string, targets: string[]): void {
   for (const thing of all(`.picture .${className}`)) if (!wanted.has(thing)) thing.classList.remove(className);
   for (const thing of wanted) thing?.classList.add(className);
 }
+
+/** Has a link lead to a text, in place of any that it led to. */
+export function linkToYAML(link: HTMLAnchorElement, text: string): void {
+  URL.revokeObjectURL(link.href);
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
+}

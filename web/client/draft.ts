@@ -2,16 +2,16 @@ import { callLab, type Problem, type Refusal, wordsOf } from "./api";
 import { clockText } from "./clock";
 import { goToLine, keepKeys, upgrade } from "./code";
 import { config, say } from "./config";
-import { all, closest, create, element, parse } from "./dom";
+import { all, closest, create, element, linkToYAML, parse } from "./dom";
 import { createLab } from "./door";
 import { flushFiles } from "./files";
 import { showLesson } from "./lesson";
 import { morphChildren } from "./morph";
 import { withBeat, withSituation } from "./outline";
 import { select } from "./panels";
-import { read, write } from "./recall";
 import { describe, marksOf } from "./results";
 import { shareDraft } from "./share";
+import { read, write } from "./stored";
 import { type Surface, textArea } from "./surface";
 import { toastError } from "./toast";
 
@@ -223,7 +223,8 @@ async function tryOut(file: string): Promise<void> {
 }
 
 function download(): void {
-  const href = URL.createObjectURL(new Blob([surface.text()], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: fileName }).click();
-  URL.revokeObjectURL(href);
+  const link = Object.assign(create("a", ""), { download: fileName });
+  linkToYAML(link, surface.text());
+  link.click();
+  URL.revokeObjectURL(link.href);
 }

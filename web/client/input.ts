@@ -1,6 +1,6 @@
 import { closest } from "./dom";
 import { closeSide, compare, inspect, openTab, runInTerminal } from "./panels";
-import { send } from "./socket";
+import { commandTarget, send } from "./socket";
 
 export function startInput(): void {
   document.addEventListener("click", onClick);
@@ -40,5 +40,5 @@ function onSubmit(event: SubmitEvent): void {
   const value = String(new FormData(form).get("value")).trim();
   const name = form.dataset.container;
   const spec = name ? { template: { spec: { containers: [{ name, image: value }] } } } : { replicas: Number(value) };
-  send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, patch: { spec } } });
+  commandTarget(event, { patch: { spec } });
 }

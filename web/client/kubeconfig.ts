@@ -1,5 +1,5 @@
 import { callLab } from "./api";
-import { element } from "./dom";
+import { element, linkToYAML } from "./dom";
 import { toastError } from "./toast";
 
 export function startKubeconfig(): void {
@@ -9,8 +9,6 @@ export function startKubeconfig(): void {
 /** The file holds the lab's secret, so it is downloaded and never shown: the page may be on a projector. */
 async function offer(): Promise<void> {
   const { kubeconfig } = await callLab<{ kubeconfig: string }>("kubeconfig");
-  const link = element<HTMLAnchorElement>("kubeconfig-file");
-  URL.revokeObjectURL(link.href);
-  link.href = URL.createObjectURL(new Blob([kubeconfig], { type: "application/yaml" }));
+  linkToYAML(element<HTMLAnchorElement>("kubeconfig-file"), kubeconfig);
   element<HTMLDialogElement>("kubeconfig-dialog").showModal();
 }

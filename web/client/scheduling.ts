@@ -1,6 +1,6 @@
 import { all, closest, element, parse } from "./dom";
 import { fetchPanel } from "./panels";
-import { send } from "./socket";
+import { commandTarget, send } from "./socket";
 
 const margin = 8;
 const zoneLabel = "topology.kubernetes.io/zone";
@@ -87,8 +87,7 @@ function editNode(event: SubmitEvent): void {
   const form = closest<HTMLFormElement>(event, "[data-edit]");
   if (!form) return;
   const fields = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
-  const target = closest(event, "[data-target]")?.dataset.target;
-  send({ do: "command", command: { target, ...changeOf(form, fields) } });
+  commandTarget(event, changeOf(form, fields));
 }
 
 function changeOf(form: HTMLFormElement, fields: Record<string, string>): object {

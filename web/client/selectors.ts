@@ -1,6 +1,6 @@
 import { closest } from "./dom";
 import { pointAt, select } from "./panels";
-import { send } from "./socket";
+import { commandTarget, send } from "./socket";
 
 /** How long the pointer must rest, so that merely crossing the page lights nothing. */
 const delay = 180;
@@ -44,5 +44,5 @@ function setLabel(event: SubmitEvent): void {
   const text = String(new FormData(form).get("value")).trim();
   const [key = "", ...value] = form.dataset.label ? [form.dataset.label, text] : text.split("=");
   const patch = { metadata: { labels: { [key.trim()]: value.join("=").trim() } } };
-  send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, patch } });
+  commandTarget(event, { patch });
 }

@@ -1,5 +1,5 @@
 import { closest } from "./dom";
-import { send } from "./socket";
+import { commandTarget, send } from "./socket";
 
 /** The forms of an autoscaler's bounds and of the chaos mode. */
 export function startSettings(): void {
@@ -14,7 +14,7 @@ export function startSettings(): void {
       send({ do: "command", command: { chaos } });
     } else {
       const spec = { minReplicas: Number(text("minReplicas")), maxReplicas: Number(text("maxReplicas")) };
-      send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, patch: { spec } } });
+      commandTarget(event, { patch: { spec } });
     }
   });
 }

@@ -1,7 +1,7 @@
 import { callLab, Refusal, type RefusalBody } from "./api";
 import { clockText } from "./clock";
 import { config, say } from "./config";
-import { all, create, element, parse } from "./dom";
+import { all, create, element, linkToYAML, parse } from "./dom";
 import { flushFiles } from "./files";
 import { toastError } from "./toast";
 
@@ -97,8 +97,7 @@ function showLinks(offer: Offer): void {
 
 function showFile(offer: Offer): void {
   const link = element<HTMLAnchorElement>("share-file");
-  URL.revokeObjectURL(link.href);
-  link.href = URL.createObjectURL(new Blob([offer.file], { type: "application/yaml" }));
+  linkToYAML(link, offer.file);
   link.download = offer.fileName;
   element("file-title").textContent = offer.fileName;
 }

@@ -1,10 +1,11 @@
 import { callLab, openSocket, Refusal, type RefusalBody } from "./api";
 import { config, say, watching } from "./config";
+import { closest } from "./dom";
 import type { Frame } from "./screen";
 import { hideToast, toast, toastError } from "./toast";
 import { abandon, onWake } from "./wake";
 
-export type Message =
+type Message =
   | { do: string }
   | { do: "seek" | "skip"; to: string }
   | { do: "speed"; speed: number }
@@ -26,6 +27,11 @@ export function send(message: Message): void {
   // The refusal of an earlier command would be taken for this one's.
   if (message.do === "command") hideToast();
   socket.send(JSON.stringify(message));
+}
+
+/** Gives a command to the object in whose details an event has happened. */
+export function commandTarget(event: Event, command: object): void {
+  send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, ...command } });
 }
 
 /** Keeps a connection to the lab. Each new one begins with a full frame, so nothing is missed. */

@@ -1,5 +1,5 @@
 import { all, closest, element } from "./dom";
-import { send } from "./socket";
+import { commandTarget } from "./socket";
 
 /** The way of some of a card's requests: to the Pod with the id or, without one, nowhere. */
 interface Line {
@@ -38,7 +38,7 @@ function order(event: SubmitEvent): void {
     keepAlive: fields.has("keepAlive"),
     from: form.dataset.fromPod,
   };
-  send({ do: "command", command: { target: closest(event, "[data-target]")?.dataset.target, traffic } });
+  commandTarget(event, { traffic });
 }
 
 /** Draws a line from each card that has traffic to each Pod that gets some. */

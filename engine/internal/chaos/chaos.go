@@ -1,4 +1,5 @@
 // Package chaos gives faults from the catalogue and cures them again. Every pick is a keyed choice, so it replays.
+// It breaks things only through package fault.
 package chaos
 
 import (

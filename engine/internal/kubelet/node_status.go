@@ -53,7 +53,7 @@ var toReview = sim.NewTable[bool]()
 
 // statesOf has the present state of each of nodeConditions.
 func statesOf(w *sim.World, host string) []nodeCondition {
-	pressure := PressureOn(w, host)
+	pressure := pressureOn(w, host)
 	states := make([]nodeCondition, len(nodeConditions))
 	for i, ill := range []bool{pressure.Memory, pressure.Disk, false, Has(w, host, CNIMissing)} {
 		if states[i] = nodeConditions[i].well; ill {

@@ -33,7 +33,7 @@ type shortage struct {
 
 // pressureState holds the times until which a machine's conditions last.
 type pressureState struct {
-	model.Pressure
+	pressed
 	memoryUntil, diskUntil model.Time
 }
 
@@ -48,8 +48,10 @@ var (
 	fillings = sim.NewTable[filling]()
 )
 
-// PressureOn says which resources a machine's kubelet holds to be short.
-func PressureOn(w *sim.World, host string) model.Pressure { return pressures.At(w, host).Pressure }
+// pressed says which of a machine's resources its kubelet holds to be short.
+type pressed struct{ Memory, Disk bool }
+
+func pressureOn(w *sim.World, host string) pressed { return pressures.At(w, host).pressed }
 
 // Fill has something outside all Pods take up all but the given bytes of a machine's memory or ephemeral storage.
 // It takes as much as is free now, and keeps that when Pods come and go.
@@ -124,9 +126,9 @@ func notePressure(w *sim.World, host string, shortages []shortage) bool {
 	if state.Memory, state.Disk = now < state.memoryUntil, now < state.diskUntil; state != before {
 		pressures.Set(w, host, state)
 	}
-	turned := state.Pressure != before.Pressure
+	turned := state.pressed != before.pressed
 	if turned {
-		reportPressure(w, host, before.Pressure, state.Pressure)
+		reportPressure(w, host, before.pressed, state.pressed)
 	}
 	countDownPressure(w, host, state)
 	return turned
@@ -145,7 +147,7 @@ func countDownPressure(w *sim.World, host string, state pressureState) {
 	}
 }
 
-func reportPressure(w *sim.World, host string, before, after model.Pressure) {
+func reportPressure(w *sim.World, host string, before, after pressed) {
 	key := "pressureOver"
 	switch {
 	case after.Memory && !before.Memory:
@@ -189,7 +191,7 @@ func blameEmptying(w *sim.World, host string, name v1.ResourceName) {
 
 // pressureObjection is why a machine under pressure does not take the Pod, or "".
 func (p *podWork) pressureObjection() string {
-	pressure := PressureOn(p.w, p.host)
+	pressure := pressureOn(p.w, p.host)
 	var conditions []v1.NodeConditionType
 	if pressure.Memory {
 		conditions = append(conditions, v1.NodeMemoryPressure)

@@ -18,8 +18,7 @@ func SandboxFacts(w *sim.World, podKey string) model.Sandbox {
 			if at < 0 {
 				at, facts.Volumes = len(facts.Volumes), append(facts.Volumes, volumeFacts(w, m))
 			}
-			readOnly := m.ReadOnly || files.At(w, string(m.Volume)).projected
-			facts.Volumes[at].Mounts = append(facts.Volumes[at].Mounts, model.Mount{Container: c.Name, Path: m.Path, ReadOnly: readOnly})
+			facts.Volumes[at].Mounts = append(facts.Volumes[at].Mounts, model.Mount{Container: c.Name, Path: m.Path})
 		}
 	}
 	return facts
@@ -44,7 +43,7 @@ func volumeFacts(w *sim.World, m Mount) model.Volume {
 	const mostFiles = 100
 	volume, prefix := model.Volume{Name: m.Name}, string(m.Volume)+"/"
 	for key, f := range files.Scan(w, prefix) {
-		if volume.Size += f.size(); !f.directory && !f.removed && len(volume.Files) < mostFiles {
+		if !f.directory && !f.removed && len(volume.Files) < mostFiles {
 			volume.Files = append(volume.Files, model.File{Path: key[len(prefix):], Size: f.size(), Text: f.text})
 		}
 	}

@@ -1,4 +1,5 @@
 // Package metrics is metrics-server. It scrapes each kubelet's counters, and serves the rate between the last two scrapes.
+// It reads the machines, and writes readings and no object.
 package metrics
 
 import (

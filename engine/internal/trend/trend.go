@@ -47,7 +47,7 @@ func byArrival(w *sim.World) []subject {
 // Of is the trend of a workload, or for the zero Ref that of all Pods.
 func Of(w *sim.World, ref model.Ref) model.Trend {
 	of := func(series string) []model.Point { return pointsOf(w, ref.String()+series) }
-	return model.Trend{Subject: ref, Wanted: of(wanted), Ready: of(ready), CPU: of(cpu), Requested: of(requested), Target: of(target)}
+	return model.Trend{Wanted: of(wanted), Ready: of(ready), CPU: of(cpu), Requested: of(requested), Target: of(target)}
 }
 
 // Watch notes how many Pods each workload wants, and how many its status calls ready.

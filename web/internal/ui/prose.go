@@ -10,7 +10,7 @@ import (
 	"github.com/kubestep/kubestep/web/internal/view"
 )
 
-// prose is written by hand, as a template would put spaces between the pieces of a sentence.
+// prose is plain Go, as a template would put spaces between the pieces of a sentence.
 func prose(parts []view.Prose) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		var html strings.Builder

@@ -53,11 +53,11 @@ func (w Workload) FoldedColour() int {
 
 // Set is a ReplicaSet's row.
 type Set struct {
-	ID, Target string
-	Name       string
-	Image      string
-	Colour     int
-	Attention  Attention
+	Target    string
+	Name      string
+	Image     string
+	Colour    int
+	Attention Attention
 	// Pips has one of "ready", "present" and "missing" for each Pod, unless there are so many that Count stands in.
 	Pips  []string
 	Count string
@@ -198,7 +198,7 @@ func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
 	}
 	ref, wanted := model.RefOf(set), int(*set.Spec.Replicas)
 	row = Set{
-		ID: "set-" + string(set.UID), Target: ref.String(), Image: words.ShortImages(imagesOf(&set.Spec.Template.Spec)),
+		Target: ref.String(), Image: words.ShortImages(imagesOf(&set.Spec.Template.Spec)),
 		Colour: s.colours[set.UID], Attention: s.attention[ref], Pips: pips(wanted, present, ready),
 	}
 	if hash, owned := strings.CutPrefix(set.Name, owner+"-"); owned {

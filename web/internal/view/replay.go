@@ -27,6 +27,9 @@ type RefusedCommand struct {
 func (s *Scene) Replay() Replay {
 	const most = 100
 	replay, steps := Replay{Differs: s.Differs}, s.History.Refused()
+	if s.concealed {
+		steps = nil // one of them may be the cause
+	}
 	if len(steps) > 0 {
 		replay.Count = s.words.Say("replay.refused", "count", number(len(steps)))
 	}

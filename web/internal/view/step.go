@@ -8,7 +8,6 @@ import (
 
 // Step is what the side panel adds to the sentence: a lesson, the scheduler's table, and the causes.
 type Step struct {
-	Present    bool
 	Reconcile  *Reconcile
 	Rollout    *Rollout
 	Arithmetic *Arithmetic
@@ -28,7 +27,7 @@ func (s *Scene) Step() Step {
 	if s.step == nil {
 		return Step{}
 	}
-	step := Step{Present: true, Note: s.words.Rich(s.reason().Key + ".note")}
+	step := Step{Note: s.words.Rich(s.reason().Key + ".note")}
 	if s.step.Command != nil {
 		step.Kubectl, step.Request, step.Warnings = kubectlFor(*s.step.Command), requestLine(*s.step.Command), s.unsimulated()
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -177,4 +179,56 @@ func manualJobLine(manifest json.RawMessage) string {
 		line += " -n " + shellWord(job.Namespace)
 	}
 	return line
+}
+
+func (s *Scene) deploymentDetails(d *Details, deployment *appsv1.Deployment) {
+	d.Replicas = number(*deployment.Spec.Replicas)
+	strategy, status := string(deployment.Spec.Strategy.Type), deployment.Status
+	if limits := deployment.Spec.Strategy.RollingUpdate; limits != nil {
+		strategy += fmt.Sprintf(" +%s −%s", limits.MaxSurge, limits.MaxUnavailable)
+	}
+	s.fact(d, "strategy", strategy)
+	s.fact(d, "status", s.words.Say("fact.counts", "updated", number(status.UpdatedReplicas), "available", number(status.AvailableReplicas)))
+	for _, condition := range status.Conditions {
+		d.Facts = append(d.Facts, Fact{Label: string(condition.Type), Value: string(condition.Status) + " " + condition.Reason})
+	}
+	s.rolloutDetails(d, deployment, &deployment.Spec.Template)
+	s.pauseAction(d, deployment.Spec.Paused)
+	d.Rollout, d.Status = s.rollout(deployment), s.pausedBadge(deployment)
+}
+
+var lastVersionPart = regexp.MustCompile(`^(.*:v?(?:\d+\.)?)(\d{1,2})(?:\.\d{1,2})?(-.*)?$`)
+
+// imageForm suggests the next version, the versions that the owner has had, and a tag that does not exist.
+func (s *Scene) imageForm(owner model.Object, history []revision, container v1.Container) ImageForm {
+	form := ImageForm{Label: s.words.Say("details.image", "container", container.Name), Container: container.Name, Image: container.Image}
+	suggest := func(image, tip string, tone Tone) {
+		if image != container.Image && !slices.ContainsFunc(form.Suggestions, func(a Action) bool { return a.Label == image }) {
+			patch := fmt.Appendf(nil, `{"spec":{"template":{"spec":{"containers":[{"name":%s,"image":%s}]}}}}`, asJSON(container.Name), asJSON(image))
+			command := asJSON(model.Command{Target: model.RefOf(owner).String(), Patch: patch})
+			form.Suggestions = append(form.Suggestions, Action{Label: image, Tip: s.words.Say(tip), Command: command, Tone: tone})
+		}
+	}
+	var versions []string
+	for _, past := range history {
+		for _, earlier := range past.template.Spec.Containers {
+			if earlier.Name == container.Name && lastVersionPart.MatchString(earlier.Image) {
+				versions = append(versions, earlier.Image)
+			}
+		}
+	}
+	if len(versions) > 0 {
+		parts := lastVersionPart.FindStringSubmatch(versions[0])
+		version, _ := strconv.Atoi(parts[2])
+		suggest(parts[1]+number(version+1)+parts[3], "details.newer", "")
+	}
+	for _, image := range versions[:min(len(versions), 2)] {
+		suggest(image, "details.earlier", "")
+	}
+	repository, _, _ := strings.Cut(container.Image, "@")
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		repository = repository[:colon]
+	}
+	suggest(repository+":nope", "details.missing", Bad)
+	return form
 }
