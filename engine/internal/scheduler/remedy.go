@@ -184,8 +184,9 @@ func (k working) Remedies() (remedies []model.Remedy) {
 
 // nodeLike tries an empty, untainted node with the size and labels of another.
 func (c *cycle) nodeLike(other *v1.Node) (remedy model.Remedy, works bool) {
+	// Not "node-", where the first free name may be that of a deleted Node, whose machine is still there with its troubles.
 	for i := 1; remedy.Node == "" || c.indexOf(remedy.Node) >= 0; i++ {
-		remedy.Node = "node-" + sim.Number(i)
+		remedy.Node = "extra-" + sim.Number(i)
 	}
 	meta := metav1.ObjectMeta{Name: remedy.Node, Labels: labels.Merge(other.Labels, labels.Set{v1.LabelHostname: remedy.Node})}
 	node := &v1.Node{TypeMeta: other.TypeMeta, ObjectMeta: meta, Status: v1.NodeStatus{Allocatable: other.Status.Allocatable}}

@@ -77,7 +77,7 @@ func (l *Lab) stopsFor(step *model.Step) bool {
 			return true
 		}
 	}
-	at := slices.IndexFunc(l.matchers, func(matches func(*model.Step) bool) bool { return matches(step) })
+	at := slices.IndexFunc(l.matchers, func(matches func(*model.Step) bool) bool { return l.picks(matches, step) })
 	if at < 0 {
 		return false
 	}

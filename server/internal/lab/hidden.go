@@ -13,7 +13,7 @@ func (l *Lab) Hide(fault model.Command) error {
 	if err := l.setHidden(true); err != nil {
 		return err
 	}
-	_, err := l.Command(fault)
+	_, err := l.apply(fault)
 	return err
 }
 
@@ -29,6 +29,13 @@ func (l *Lab) setHidden(hidden bool) error {
 	}
 	return err
 }
+
+// picks is whether a breakpoint, or what is followed, picks a step. Stopping at a hidden fault would name its target.
+func (l *Lab) picks(matches func(*model.Step) bool, step *model.Step) bool {
+	return matches(step) && (step.Command == nil || step.Command.Fault == "" || !l.scenario.Concealed())
+}
+
+func (l *Lab) follows(step *model.Step) bool { return l.followed == nil || l.picks(l.followed, step) }
 
 // FreezePresent is Freeze without the commands that lie ahead, which would show what is to come.
 func (l *Lab) FreezePresent() scenarios.Scenario {

@@ -90,6 +90,14 @@ func (l *Lab) Freeze() scenarios.Scenario {
 
 // Command takes a command, which is on disk before this returns.
 func (l *Lab) Command(command model.Command) (model.Outcome, error) {
+	// Whether a fault is taken would tell whether it is there already.
+	if (command.Fault != "" || command.Chaos != nil) && l.scenario.Concealed() {
+		return model.Outcome{}, ErrConcealed
+	}
+	return l.apply(command)
+}
+
+func (l *Lab) apply(command model.Command) (model.Outcome, error) {
 	if command.Cure != "" && l.scenario.Concealed() {
 		return model.Outcome{}, ErrConcealed
 	}
@@ -107,10 +115,8 @@ func (l *Lab) Command(command model.Command) (model.Outcome, error) {
 
 // Refusal is the first command of the history that no longer applies, or nil.
 func (l *Lab) Refusal() error {
-	for _, step := range l.history.Steps() {
-		if step.Why.Key == "user.refused" {
-			return &scenarios.RefusedError{Step: step}
-		}
+	if refused := l.history.Refused(); len(refused) > 0 {
+		return &scenarios.RefusedError{Step: refused[0]}
 	}
 	return nil
 }

@@ -87,7 +87,7 @@ func (l *Lab) playBeat(at, answer int) error {
 func (l *Lab) Give(command model.Command) error {
 	aimed, err := l.scenario.Aimed(l.Cluster(), command)
 	if err == nil {
-		_, err = l.Command(aimed)
+		_, err = l.apply(aimed)
 	}
 	return err
 }

@@ -60,7 +60,7 @@ func (l *Lab) Step() {
 
 func (l *Lab) nextStop() *model.Step {
 	if l.followed != nil {
-		return l.history.AheadOf(l.followed)
+		return l.history.AheadOf(l.follows)
 	}
 	return l.history.Ahead()
 }
@@ -68,7 +68,7 @@ func (l *Lab) nextStop() *model.Step {
 // lastStop is the latest step by a moment that Step stops at, or nil.
 func (l *Lab) lastStop(by model.Moment) *model.Step {
 	for _, step := range slices.Backward(l.history.Steps()) {
-		if step.Weight == model.Major && !by.Before(step.At) && (l.followed == nil || l.followed(step)) {
+		if step.Weight == model.Major && !by.Before(step.At) && l.follows(step) {
 			return step
 		}
 	}

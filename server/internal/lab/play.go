@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/server/internal/lesson"
 )
 
 const (
-	fastest = 10_000
 	// readingTime is how long the pace of a story stays on each sentence.
 	readingTime = 1200 * time.Millisecond
 	// longestSlice bounds one turn of play; a cluster that needs more falls behind its speed.
@@ -35,8 +35,8 @@ type journey struct {
 
 // SetSpeed chooses how fast the lab plays. 0 is the pace of a story.
 func (l *Lab) SetSpeed(speed float64) error {
-	if speed < 0 || speed > fastest {
-		return fmt.Errorf("the speed must be between 0 and %d", fastest)
+	if speed < 0 || speed > lesson.Fastest {
+		return fmt.Errorf("the speed must be between 0 and %d", lesson.Fastest)
 	}
 	l.speed, l.journey, l.stale = speed, nil, true
 	return nil

@@ -26,7 +26,7 @@ func TestFramesThatTellOnlyTheTimeLeaveNoViewerBehind(t *testing.T) {
 	inScenario(t, "traffic", func(l *Lab) {
 		give(t, l, model.Command{Target: "service/web", Patch: json.RawMessage(`{"spec": {"selector": {"app": "none"}}}`)})
 		l.Wait(2 * model.Minute)
-		assert.NoError(t, l.SetSpeed(2))
+		l.speed = 2
 		l.Play()
 		first, page := l.Join("en"), map[string]string{}
 		playASecond := func(drawnAgo time.Duration) frame {

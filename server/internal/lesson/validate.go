@@ -13,10 +13,12 @@ import (
 	"github.com/kubestep/kubestep/scenarios"
 )
 
+// Fastest is the highest speed of play.
+const Fastest = 10_000
+
 const (
 	mostBeats      = 50
 	mostConditions = 12
-	fastest        = 10_000
 )
 
 // BeatError is something wrong with a beat.
@@ -75,8 +77,8 @@ func validateBeat(beat scenarios.Beat) error {
 		return Coded("silent", "it needs something to say")
 	case len(beat.Until) > mostConditions:
 		return scenarios.Within(fmt.Errorf("until has at most %d conditions", mostConditions), "until")
-	case beat.Speed < 0 || beat.Speed > fastest:
-		return scenarios.Within(fmt.Errorf("the speed must be between 0 and %d", fastest), "speed")
+	case beat.Speed < 0 || beat.Speed > Fastest:
+		return scenarios.Within(fmt.Errorf("the speed must be between 0 and %d", Fastest), "speed")
 	}
 	if _, err := Within(beat); err != nil {
 		return scenarios.Within(fmt.Errorf("within: %w", err), "within")
