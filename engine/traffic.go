@@ -8,10 +8,10 @@ import (
 // Flows reports on the traffic to each Service or Ingress that has had any.
 func (c *Cluster) Flows() []model.Flow { return network.Flows(c.world) }
 
-// FlowSeries lists what the traffic to a target has come to, second by second. Seconds that are alike, or long past,
+// FlowSeries lists what the traffic to a target has come to since a time, second by second. Seconds that are alike, or long past,
 // come as one sample, and there is none for a time without traffic.
-func (c *Cluster) FlowSeries(target model.Ref) []model.FlowSample {
-	return network.Series(c.world, target)
+func (c *Cluster) FlowSeries(target model.Ref, since model.Time) []model.FlowSample {
+	return network.Series(c.world, target, since)
 }
 
 // Farewells says how the latest ready endpoints went, the oldest first.

@@ -69,7 +69,7 @@ func TestTrafficIsSpreadOverTheReadyPodsAndEveryRequestIsCounted(t *testing.T) {
 			assert.Equal(t, 10*rate, pod.Served)
 		}
 		sum := 0
-		for _, sample := range s.Cluster().FlowSeries(flow.Target) {
+		for _, sample := range s.Cluster().FlowSeries(flow.Target, 0) {
 			sum += sample.Served
 		}
 		assert.Equal(t, 30*rate, sum)
@@ -272,7 +272,7 @@ func TestALongSeriesStaysBoundedAndLosesNothing(t *testing.T) {
 	s := underTraffic(t, model.Traffic{Rate: 1}, shop(3, "", ""), serviceOfWeb(toApp))
 	s.fault("answer-500", s.firstPod())
 	s.run(3 * model.Hour)
-	samples, failed := s.Cluster().FlowSeries(s.flow().Target), 0
+	samples, failed := s.Cluster().FlowSeries(s.flow().Target, 0), 0
 	for i, sample := range samples {
 		failed += sample.Failed()
 		require.True(t, i == 0 || sample.From == samples[i-1].To)

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	samplesPerPage = 32
+	samplesPerPage = 16
 	// mostPages bounds a flow's series. Beyond that its older half becomes coarser.
-	mostPages = 64
+	mostPages = 128
 )
 
 // sample is what has ended in a span of time.
@@ -76,17 +76,14 @@ func (s series) with(next sample) series {
 	return s
 }
 
-// Series lists what the traffic to a target has come to, second by second. Seconds that are alike, or long past, come as one.
-func Series(w *sim.World, target model.Ref) (samples []model.FlowSample) {
+// Series lists what the traffic to a target has come to since a time, second by second. Seconds that are alike, or long past, come as one.
+func Series(w *sim.World, target model.Ref, since model.Time) (samples []model.FlowSample) {
 	all := allSeries.At(w, target.String())
-	pages, count := append(slices.Clip(all.pages), all.latest), 0
-	for _, page := range pages {
-		count += len(page)
-	}
-	samples = slices.Grow(samples, count)
-	for _, page := range pages {
+	for _, page := range append(slices.Clip(all.pages), all.latest) {
 		for _, s := range page {
-			samples = append(samples, model.FlowSample{From: s.from, To: s.to, Tally: s.Tally, MeanLatency: s.mean(), WorstLatency: s.worst})
+			if s.to > since {
+				samples = append(samples, model.FlowSample{From: s.from, To: s.to, Tally: s.Tally, MeanLatency: s.mean(), WorstLatency: s.worst})
+			}
 		}
 	}
 	return samples

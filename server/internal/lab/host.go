@@ -11,6 +11,8 @@ import (
 
 const (
 	saveInterval = 3 * time.Second
+	// longestQueue is how late a slice of play may be before it goes ahead outside the lane.
+	longestQueue = 400 * time.Millisecond
 	// unattended is how long a lab plays on with no viewer and no request.
 	unattended = 2 * time.Minute
 	// idle is how long a lab stays in memory with no viewer and no request.
@@ -45,6 +47,8 @@ func newHost() *host {
 	return &host{requests: make(chan request), evict: make(chan struct{}, 1), loaded: make(chan error, 1), done: make(chan struct{})}
 }
 
+func (h *host) unused() time.Duration { return time.Since(time.Unix(0, h.usedAt.Load())) }
+
 func (h *host) leave() {
 	select {
 	case h.evict <- struct{}{}:
@@ -68,6 +72,7 @@ func (h *host) live(load func() (*Lab, error)) {
 			current.reply <- ErrCrashed
 		}
 		if l != nil {
+			l.pacer.leaveLane()
 			l.dismiss()
 		}
 	}()
@@ -77,17 +82,29 @@ func (h *host) live(load func() (*Lab, error)) {
 	}
 	_ = l.pacer.do(l.hub.longestWork(), l.openLesson) // it takes few steps, if any
 	h.usedAt.Store(time.Now().UnixNano())
-	for alarm, stays := time.NewTimer(0), true; stays; alarm.Reset(l.nextTurn()) {
+	for alarm, stays := time.NewTimer(0), true; stays; {
 		h.worked.Store(int64(l.pacer.total))
 		h.resting.Store(!l.isWatched())
+		// Play queues in the lane, so that a click finds a free processor and not every other lab's slice before it.
+		var lane chan struct{}
+		wait := l.nextTurn()
+		if l.playing && wait <= 0 {
+			lane, wait = l.hub.lane, wait+longestQueue
+		}
+		alarm.Reset(wait)
 		select {
 		case current = <-h.requests:
 			h.resting.Store(false)
 			current.reply <- l.serve(current.run)
 			current = request{}
 			h.usedAt.Store(time.Now().UnixNano())
+		case lane <- struct{}{}:
+			l.pacer.enteredLane()
+			stays = l.turn(h.unused())
 		case <-alarm.C:
-			stays = l.turn(time.Since(time.Unix(0, h.usedAt.Load())))
+			if !l.playing || lane != nil {
+				stays = l.turn(h.unused())
+			}
 		case <-h.evict:
 			_ = l.savePosition() // a failure is logged
 			return

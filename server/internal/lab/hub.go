@@ -26,7 +26,7 @@ type Hub struct {
 	store  *storage.Store
 	limits limit.Settings
 	heap   func() int64
-	// lane holds a token for each lab that is doing heavy work.
+	// lane holds a token for each lab that is playing a slice or doing heavy work.
 	lane chan struct{}
 	// Progressed, if set before the first lab is, hears on a lab's goroutine how far its lesson has come.
 	Progressed func(id string, scenario scenarios.Scenario)

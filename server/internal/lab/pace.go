@@ -41,7 +41,7 @@ func (p *pacer) do(allowed time.Duration, task func()) error {
 		p.leaveLane()
 	}()
 	// Rendering and commands take no steps, and so must have their turn beforehand.
-	if p.debt > lightWork {
+	if p.debt > lightWork && p.turnEnds.IsZero() {
 		p.takeTurn()
 	}
 	task()
@@ -81,8 +81,10 @@ func (p *pacer) takeTurn() {
 	p.leaveLane()
 	p.hub.lane <- struct{}{}
 	p.lookedAt = time.Now()
-	p.turnEnds = p.lookedAt.Add(laneTurn)
+	p.enteredLane()
 }
+
+func (p *pacer) enteredLane() { p.turnEnds = time.Now().Add(laneTurn) }
 
 func (p *pacer) leaveLane() {
 	if !p.turnEnds.IsZero() {

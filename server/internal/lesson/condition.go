@@ -153,14 +153,13 @@ func checkRequests(c scenarios.Condition) (Check, error) {
 		} else if last > 0 {
 			from = (now - last) / model.Second * model.Second
 		}
-		samples := h.Cluster().FlowSeries(target)
+		samples := h.Cluster().FlowSeries(target, from)
 		for _, name := range names {
 			found := 0
 			for _, sample := range samples {
 				// A long sample is all of a kind, so its part counts in proportion.
-				if span := sample.To - sample.From; sample.To > from {
-					found += int((model.Time(requestFields[name](sample.Tally))*min(sample.To-from, span) + span - 1) / span)
-				}
+				span := sample.To - sample.From
+				found += int((model.Time(requestFields[name](sample.Tally))*min(sample.To-from, span) + span - 1) / span)
 			}
 			if holds, text := counted(tests[name], found, name); !holds {
 				return false, text

@@ -25,7 +25,7 @@ func (s *Scene) chartLanes(c *engine.Cluster, chosen []string) (lanes []ChartLan
 	}
 	if len(targets) > 0 {
 		target, subjects := chooseSubject(targets, targets[0], chosen)
-		lanes = s.trafficLanes(c.FlowSeries(target), subjects)
+		lanes = s.trafficLanes(c.FlowSeries(target, 0), subjects)
 	}
 	if workloads := c.Trending(); len(workloads) > 0 {
 		workload, subjects := chooseSubject(workloads, mostEventful(c, workloads), chosen)

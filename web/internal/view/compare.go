@@ -113,7 +113,7 @@ func (s *Scene) outcomes(runs [2]*engine.History, parting model.Time) (rows []Co
 func (s *Scene) failedRequests(run *engine.History, since model.Time) measure {
 	var failed, all int
 	for _, flow := range run.Cluster().Flows() {
-		for _, sample := range run.Cluster().FlowSeries(flow.Target) {
+		for _, sample := range run.Cluster().FlowSeries(flow.Target, 0) {
 			// A long sample is all of a kind, so the part of it that counts is in proportion.
 			if span := sample.To - sample.From; sample.To > since {
 				part := int(min(sample.To-since/model.Second*model.Second, span))
@@ -155,7 +155,7 @@ func (s *Scene) recovery(t trouble, lasts bool) measure {
 func (s *Scene) requestsRecovery(run *engine.History, since model.Time) measure {
 	var t trouble
 	for _, flow := range run.Cluster().Flows() {
-		for _, sample := range run.Cluster().FlowSeries(flow.Target) {
+		for _, sample := range run.Cluster().FlowSeries(flow.Target, 0) {
 			if sample.Failed() > 0 {
 				t.add(sample.From, sample.To, since)
 			}

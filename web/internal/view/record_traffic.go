@@ -90,7 +90,7 @@ func (r *recorder) noteFailures(wanted func(model.Failure) bool) {
 func (r *recorder) noteRequests() {
 	first, last := r.From/model.Second*model.Second, (r.To+model.Second-1)/model.Second*model.Second
 	for target, lane := range r.requests {
-		for _, sample := range r.known.FlowSeries(target) {
+		for _, sample := range r.known.FlowSeries(target, 0) {
 			from, to := max(sample.From, first), min(sample.To, last)
 			part := func(count int) int { return count * int(to-from) / int(sample.To-sample.From) }
 			if from < to && sample.Served+sample.Failed() > 0 {

@@ -189,11 +189,8 @@ func (s *Scene) spark(target model.Ref) []SparkBar {
 	end := s.cluster.Now().Time / model.Second
 	var served, failed [seconds]float64
 	most := 1.0
-	for _, sample := range slices.Backward(s.cluster.FlowSeries(target)) {
+	for _, sample := range s.cluster.FlowSeries(target, (end-seconds)*model.Second) {
 		from, to := sample.From/model.Second, sample.To/model.Second
-		if to <= end-seconds {
-			break
-		}
 		for second := max(from, end-seconds); second < min(to, end); second++ {
 			i := second - end + seconds
 			served[i], failed[i] = float64(sample.Served)/float64(to-from), float64(sample.Failed())/float64(to-from)
