@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,6 +63,10 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	scenario, err := o.scenario(command, args)
 	if err != nil {
 		return err
+	}
+	// Nearly all that a run keeps stays to its end, so collecting half as often costs little memory.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(200))
 	}
 	scenario = scenario.Varied()
 	setup := scenario.Setup()

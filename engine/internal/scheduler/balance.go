@@ -17,7 +17,7 @@ func scoreBalance(c *cycle, nodes []*nodeInfo) *rating {
 		return min(float64(n.requested.of(name)+c.requested.of(name))/float64(n.allocatable.of(name)), 1)
 	}
 	lopsided := func(n *nodeInfo) bool { return n.allocatable.cpu == 0 || n.allocatable.memory == 0 }
-	scores := scoreEach(nodes, func(n *nodeInfo) int64 {
+	scores := measureEach[int8](nodes, func(n *nodeInfo) int64 {
 		if lopsided(n) {
 			return maxScore
 		}

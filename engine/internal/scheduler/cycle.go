@@ -171,7 +171,7 @@ func fittingOf(d *model.Decision, tried []*nodeInfo) []*nodeInfo {
 }
 
 func (c *cycle) score(d *model.Decision, fitting []*nodeInfo) {
-	var columns [][]int64
+	var columns [][]int8
 	for _, p := range plugins {
 		if p.score == nil || !c.enabled(p.name) {
 			continue
@@ -186,19 +186,20 @@ func (c *cycle) score(d *model.Decision, fitting []*nodeInfo) {
 	for node, refusal := range d.Refusals {
 		if refusal == nil {
 			for i, row := 0, d.Row(node); i < len(row); i++ {
-				row[i] = int16(columns[i][next] * int64(d.Scorers[i].Weight))
+				row[i] = int16(columns[i][next]) * int16(d.Scorers[i].Weight)
 			}
 			next++
 		}
 	}
 }
 
-func scoreEach(nodes []*nodeInfo, score func(*nodeInfo) int64) []int64 {
-	scores := make([]int64, len(nodes))
-	for i, node := range nodes {
-		scores[i] = score(node)
+// measureEach gives a number for each item. A cycle has many such lists, so each is as narrow as its numbers allow.
+func measureEach[N int8 | int32 | int64, T any](items []T, measure func(T) int64) []N {
+	numbers := make([]N, len(items))
+	for i, item := range items {
+		numbers[i] = N(measure(item))
 	}
-	return scores
+	return numbers
 }
 
 // shareOf is a raw score as a share of the highest.

@@ -201,11 +201,9 @@ func scoreNodeAffinity(c *cycle, nodes []*nodeInfo) *rating {
 	if len(terms) == 0 || err != nil {
 		return nil
 	}
-	sums := scoreEach(nodes, func(n *nodeInfo) int64 { return preferred.Score(n.node) })
-	most, scores := slices.Max(sums), make([]int64, len(nodes))
-	for i, sum := range sums {
-		scores[i] = shareOf(sum, most)
-	}
+	sums := measureEach[int64](nodes, func(n *nodeInfo) int64 { return preferred.Score(n.node) })
+	most := slices.Max(sums)
+	scores := measureEach[int8](sums, func(sum int64) int64 { return shareOf(sum, most) })
 	return &rating{scores, func(i int) (findings []finding) {
 		for _, term := range terms {
 			text, _ := describeTerm(term.Preference)

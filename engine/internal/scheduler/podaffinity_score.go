@@ -52,15 +52,15 @@ func scorePodAffinity(c *cycle, nodes []*nodeInfo) *rating {
 	if len(byDomain) == 0 {
 		return nil
 	}
-	sums := scoreEach(nodes, func(n *nodeInfo) (sum int64) {
+	sums := measureEach[int64](nodes, func(n *nodeInfo) (sum int64) {
 		for _, d := range n.domains {
 			sum += byDomain[d]
 		}
 		return sum
 	})
-	least, most, scores := slices.Min(sums), slices.Max(sums), make([]int64, len(nodes))
+	least, most, scores := slices.Min(sums), slices.Max(sums), make([]int8, len(nodes))
 	for i := 0; i < len(sums) && most > least; i++ {
-		scores[i] = int64(maxScore * (float64(sums[i]-least) / float64(most-least)))
+		scores[i] = int8(maxScore * (float64(sums[i]-least) / float64(most-least)))
 	}
 	return &rating{scores, func(i int) []finding {
 		findings := c.explainPulls(nodes[i])

@@ -71,7 +71,8 @@ type check struct {
 
 // rating gives each node that fits 0 to maxScore.
 type rating struct {
-	scores  []int64
+	// scores are from 0 to maxScore.
+	scores  []int8
 	explain func(i int) []finding
 }
 

@@ -177,7 +177,7 @@ func scoreAllocation(c *cycle, nodes []*nodeInfo) *rating {
 		}
 		return shareOf(has-taken, has)
 	}
-	scores := scoreEach(nodes, func(n *nodeInfo) int64 {
+	scores := measureEach[int8](nodes, func(n *nodeInfo) int64 {
 		var sum, count int64
 		for _, name := range scoredResources {
 			if n.allocatable.of(name) > 0 {

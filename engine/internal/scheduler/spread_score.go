@@ -68,7 +68,7 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 	}
 	const unrated = -1
 	least, most := int64(math.MaxInt64), int64(0)
-	sums := scoreEach(nodes, func(n *nodeInfo) int64 {
+	sums := measureEach[int64](nodes, func(n *nodeInfo) int64 {
 		if !hasKeys(n, needed) {
 			return unrated
 		}
@@ -82,14 +82,14 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 		least, most = min(least, rounded), max(most, rounded)
 		return rounded
 	})
-	scores := make([]int64, len(nodes))
-	for i, sum := range sums {
-		if sum != unrated && most == 0 {
-			scores[i] = maxScore
-		} else if sum != unrated {
-			scores[i] = shareOf(most+least-sum, most)
+	scores := measureEach[int8](sums, func(sum int64) int64 {
+		if sum == unrated {
+			return 0
+		} else if most == 0 {
+			return maxScore
 		}
-	}
+		return shareOf(most+least-sum, most)
+	})
 	return &rating{scores, func(i int) (findings []finding) {
 		if sums[i] == unrated {
 			return []finding{note("math.spread.unrated")}

@@ -75,7 +75,7 @@ func taintsLifted(c *cycle, n news) bool {
 
 // scoreTaints prefers the nodes with the fewest PreferNoSchedule taints that the Pod does not tolerate.
 func scoreTaints(c *cycle, nodes []*nodeInfo) *rating {
-	counts := scoreEach(nodes, func(n *nodeInfo) (count int64) {
+	counts := measureEach[int32](nodes, func(n *nodeInfo) (count int64) {
 		for _, taint := range n.taints {
 			if !forbids(taint) && !c.tolerates(taint) {
 				count++
@@ -83,10 +83,8 @@ func scoreTaints(c *cycle, nodes []*nodeInfo) *rating {
 		}
 		return count
 	})
-	most, scores := slices.Max(counts), make([]int64, len(nodes))
-	for i, count := range counts {
-		scores[i] = maxScore - shareOf(count, most)
-	}
+	most := int64(slices.Max(counts))
+	scores := measureEach[int8](counts, func(count int32) int64 { return maxScore - shareOf(int64(count), most) })
 	return &rating{scores, func(i int) []finding {
 		if most == 0 {
 			return []finding{note("math.taints.none")}

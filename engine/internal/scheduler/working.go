@@ -103,7 +103,7 @@ func (k working) Score(plugin string, node int) []model.Finding {
 		return nil
 	}
 	rated, weight := pluginNamed(plugin).score(k.cycle, fitting), int64(k.decision.Scorers[column].Weight)
-	score := rated.scores[at]
+	score := int64(rated.scores[at])
 	return published(append(rated.explain(at), note("math.weight", "score", sim.Number(score), "weight", sim.Number(weight), "result", sim.Number(score*weight))))
 }
 

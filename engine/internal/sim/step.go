@@ -90,7 +90,7 @@ func (w *World) WouldTell(weight model.Weight) bool {
 }
 
 // Number is an integer as a value of a reason.
-func Number[N ~int | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+func Number[N ~int | ~int8 | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
 // MostSeen is how many objects a step records that it saw.
 const MostSeen = 12
