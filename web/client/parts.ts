@@ -7,8 +7,8 @@ export interface Part {
   html: string;
 }
 
-/** How many characters of nodes' HTML are drawn at one go: about a hundred and fifty dots. */
-const portion = 48_000;
+/** How many characters of nodes' HTML are drawn at one go: about seventy-five dots. */
+const portion = 24_000;
 
 /** The parts that are yet to be drawn, the longest waiting first. */
 const waiting = new Map<string, string>();

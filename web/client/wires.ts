@@ -106,8 +106,9 @@ function draw(): void {
 
 function pulse(wire: SVGPathElement, direction: PlaybackDirection, delay: number): void {
   const samples = 24;
+  const length = wire.getTotalLength();
   const path = Array.from({ length: samples + 1 }, (_, i) => {
-    const point = wire.getPointAtLength((wire.getTotalLength() * i) / samples);
+    const point = wire.getPointAtLength((length * i) / samples);
     return { transform: `translate(${point.x}px, ${point.y}px)`, opacity: 1 };
   });
   const dot = document.createElementNS(svg, "circle");
