@@ -45,8 +45,8 @@ func TestFilmTheReadme(t *testing.T) {
 		l.inspect("#node-node-3")
 		l.act(`"power-off"`)
 		hold(reading)
-		l.key("Escape")
-		for _, sentence := range []string{"NotReady", "^ReplicaSet", "^Deployment.*3.*3|^kubelet.*Ready"} {
+		l.click("#details .close")
+		for _, sentence := range []string{"NotReady", "^ReplicaSet", "kubelet.*Ready"} {
 			l.stepUntil(sentence)
 			hold(reading)
 		}
