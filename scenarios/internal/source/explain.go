@@ -58,7 +58,7 @@ var (
 
 // explain names the cause and the line of the YAML library's error.
 func explain(source string, err error) *Problem {
-	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
+	lines := splitLines(source)
 	if problem := foreignText(lines); problem != nil {
 		return problem
 	}

@@ -160,7 +160,7 @@ func (s *Scene) scalingDetails(d *Details, workload model.Object) {
 	}
 	hpa := usualAutoscaler(ref)
 	if _, taken := s.cluster.Get(model.RefOf(hpa)); !managed && !taken && controllerOf(workload) == "" {
-		command := asJSON(model.Command{Apply: []json.RawMessage{json.RawMessage(asJSON(hpa))}})
+		command := applyCommand(hpa)
 		d.Actions = append(d.Actions, Action{Label: s.words.Say("details.autoscale"), Tip: s.words.Say("details.autoscale.tip"), Command: command})
 	}
 }

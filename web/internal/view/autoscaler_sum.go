@@ -119,7 +119,7 @@ func (s *Scene) sumPods(metric model.MetricSum) (pods []SumPod, more string) {
 	const most = 10
 	shares := metric.Pods
 	if len(shares) > most {
-		shares, more = shares[:most-1], s.words.Say("plane.moreThings", "count", number(len(shares)-most+1))
+		shares, more = shares[:most-1], moreThings(s.words, len(shares)-most+1)
 	}
 	for _, share := range shares {
 		_, name := words.SplitName(share.Name)

@@ -22,13 +22,6 @@ type Debugger struct {
 	Branch string
 }
 
-// Toggle is a button that sends a message to the lab, and may be pressed.
-type Toggle struct {
-	Label, Tip string
-	Send       string
-	On         bool
-}
-
 // Breakpoints is their panel.
 type Breakpoints struct {
 	Set              []SetBreakpoint
@@ -63,8 +56,7 @@ func (s *Scene) followed() string {
 }
 
 func shortTarget(target string) string {
-	prefix, suffix := words.SplitName(target[strings.LastIndexByte(target, '/')+1:])
-	return prefix + suffix
+	return shortName(target[strings.LastIndexByte(target, '/')+1:])
 }
 
 func breakpointMessage(do string, breakpoint model.Breakpoint) string {

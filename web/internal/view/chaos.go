@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
-	"github.com/kubestep/kubestep/web/internal/words"
 )
 
 var chaosRef = model.Ref{Kind: model.ComponentKind, Name: model.ChaosMode}
@@ -49,8 +48,7 @@ func (s *Scene) chaosPanel() *ChaosPanel {
 		panel.Stop = asJSON(model.Command{Chaos: &model.ChaosSettings{Off: true}})
 	}
 	for _, strike := range slices.Backward(chaos.Strikes[max(len(chaos.Strikes)-mostStrikes, 0):]) {
-		prefix, suffix := words.SplitName(path.Base(strike.Target))
-		strike.Target = prefix + suffix
+		strike.Target = shortName(path.Base(strike.Target))
 		panel.Strikes = append(panel.Strikes, s.mark(strike))
 	}
 	return panel

@@ -2,7 +2,6 @@ package view
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
@@ -132,13 +131,6 @@ func pointsOf(samples []model.FlowSample, idle int64, value func(model.FlowSampl
 		}
 	}
 	return points
-}
-
-func tenthsText(tenths int64) string {
-	if tenths >= 100 {
-		return number((tenths + 5) / 10)
-	}
-	return strconv.FormatFloat(float64(tenths)/10, 'f', -1, 64)
 }
 
 func latencyText(milliseconds int64) string {

@@ -25,6 +25,13 @@ type Badge struct {
 	Tip  string
 }
 
+// Toggle is a button that sends a message to the lab, and may be pressed.
+type Toggle struct {
+	Label, Tip string
+	Send       string
+	On         bool
+}
+
 // Timer is a running wait. The browser counts it down.
 type Timer struct {
 	Label     string

@@ -193,3 +193,9 @@ func (s *Scene) fact(d *Details, label, value string) {
 		d.Facts = append(d.Facts, Fact{Label: s.words.Say("fact." + label), Value: value})
 	}
 }
+
+func (s *Scene) link(d *Details, label, text string, target model.Ref) {
+	if target.Name != "" {
+		d.Facts = append(d.Facts, Fact{s.words.Say("fact." + label), cmp.Or(text, target.Name), target.String()})
+	}
+}

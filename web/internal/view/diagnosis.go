@@ -53,7 +53,7 @@ func (s *Scene) diagnosis(pod *v1.Pod, progress model.PodProgress) *Diagnosis {
 		return d
 	}
 	deleting, ready := pod.DeletionTimestamp != nil, conditionOf(pod, v1.PodReady) == v1.ConditionTrue
-	ended := pod.Status.Phase == v1.PodSucceeded || pod.Status.Phase == v1.PodFailed
+	ended := hasEnded(pod)
 	switch {
 	case deleting && *pod.DeletionGracePeriodSeconds == 0:
 		d.Evidence, d.Command = strings.Join(pod.Finalizers, ", "), "kubectl get pod "+name+" -o jsonpath='{.metadata.finalizers}'"

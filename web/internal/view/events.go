@@ -33,7 +33,7 @@ func (s *Scene) Events(about types.UID) []Event {
 	})
 	var lines []Event
 	for _, e := range events[:min(len(events), longestList)] {
-		object := model.Ref{Kind: e.InvolvedObject.Kind, Namespace: e.InvolvedObject.Namespace, Name: e.InvolvedObject.Name}
+		object := involvedIn(e)
 		line := Event{
 			Clock: Clock(max(model.TimeOf(e.LastTimestamp.Time), 0)), Warning: e.Type == v1.EventTypeWarning,
 			Reason: e.Reason, Target: object.String(), Message: e.Message,
@@ -44,4 +44,8 @@ func (s *Scene) Events(about types.UID) []Event {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+func involvedIn(event *v1.Event) model.Ref {
+	return model.Ref{Kind: event.InvolvedObject.Kind, Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name}
 }

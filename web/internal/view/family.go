@@ -110,7 +110,7 @@ func (s *Scene) member(object model.Object, line []model.Object, drawn map[types
 		}
 	}
 	if len(dependents) > room {
-		dependents, member.More = dependents[:room], s.words.Say("plane.moreThings", "count", number(len(dependents)-room))
+		dependents, member.More = dependents[:room], moreThings(s.words, len(dependents)-room)
 	}
 	slices.SortFunc(dependents, func(a, b model.Object) int {
 		if first, second := model.RefOf(a), model.RefOf(b); first.Kind != second.Kind || first.Kind == "Pod" {

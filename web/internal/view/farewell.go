@@ -81,9 +81,8 @@ func (s *Scene) farewell(f model.Farewell) Farewell {
 		ingress = sender("ingress", f.Ingress)
 	}
 	process := lane("process", f.Signalled, span("serves", start, closed), span("drains", closed, ended))
-	prefix, suffix := words.SplitName(f.Pod.Name)
 	drawn := Farewell{
-		ID: "farewell-" + f.Service.Name + "-" + f.Pod.Name + "-" + number(f.Marked), Title: s.words.Say("farewell.title", "pod", prefix+suffix),
+		ID: "farewell-" + f.Service.Name + "-" + f.Pod.Name + "-" + number(f.Marked), Title: s.words.Say("farewell.title", "pod", shortName(f.Pod.Name)),
 		Lanes: []Lane{ingress, sender("tables", f.LastTable), process, sender("clients", cmp.Or(f.Closed, f.Ended))},
 	}
 	switch gap := lastSender - closed; {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/kubestep/kubestep/engine"
 	"github.com/kubestep/kubestep/engine/model"
-	"github.com/kubestep/kubestep/web/internal/words"
 )
 
 // Faults is the strip of what is broken.
@@ -24,9 +23,8 @@ type ActiveFault struct {
 }
 
 func (s *Scene) activeFault(fault model.ActiveFault) ActiveFault {
-	prefix, suffix := words.SplitName(fault.Target.Name)
 	return ActiveFault{
-		Name: prefix + suffix, Label: s.words.Say("break." + fault.Name + ".active"),
+		Name: shortName(fault.Target.Name), Label: s.words.Say("break." + fault.Name + ".active"),
 		Cure: s.words.Say("break." + fault.Name + ".cure"), Command: cureCommand(fault),
 	}
 }

@@ -1,11 +1,11 @@
 package view
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web/internal/words"
 )
 
 func number[N ~int | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
@@ -19,16 +19,31 @@ func Clock(t model.Time) string {
 	return fmt.Sprintf("%02d:%02d", minutes, seconds)
 }
 
-// asJSON is a command or a patch, as a button carries it.
-func asJSON(value any) string {
-	encoded, _ := json.Marshal(value) // plain data
-	return string(encoded)
+// shortName joins the two parts of a name that the page shows.
+func shortName(name string) string {
+	prefix, suffix := words.SplitName(name)
+	return prefix + suffix
 }
 
-func scaleCommand(ref model.Ref, replicas int32) string {
-	return asJSON(model.Command{Target: ref.String(), Patch: fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas)})
+// moreThings stands for those of a list that there is no room for.
+func moreThings(w words.Words, count int) string {
+	return w.Say("plane.moreThings", "count", number(count))
 }
 
-func cureCommand(fault model.ActiveFault) string {
-	return asJSON(model.Command{Cure: fault.Name, Target: fault.Target.String()})
+// exactClock is a time as "06:10.250".
+func exactClock(t model.Time) string { return fmt.Sprintf("%s.%03d", Clock(t), t%model.Second) }
+
+// lengthText is as exact as a length of that size needs to be.
+func (s *Scene) lengthText(length model.Time) string {
+	if length < model.Second {
+		return s.words.Say("lanes.milliseconds", "length", number(length))
+	}
+	return s.words.Say("unit.seconds", "count", tenthsText(int64(length+50)/100))
+}
+
+func tenthsText(tenths int64) string {
+	if tenths >= 100 {
+		return number((tenths + 5) / 10)
+	}
+	return strconv.FormatFloat(float64(tenths)/10, 'f', -1, 64)
 }

@@ -35,7 +35,7 @@ func (s *Scene) labelDetails(d *Details, object model.Object) {
 	}
 	d.Labels = &Labels{}
 	for _, key := range slices.Sorted(maps.Keys(object.GetLabels())) {
-		d.Labels.Rows = append(d.Labels.Rows, Label{key, object.GetLabels()[key], patchCommand(object, tree{"metadata": tree{"labels": tree{key: nil}}})})
+		d.Labels.Rows = append(d.Labels.Rows, Label{key, object.GetLabels()[key], unlabelCommand(object, key)})
 	}
 	if d.Kind != "Pod" {
 		return

@@ -93,7 +93,7 @@ func (s *Scene) loop(actor model.Actor) *Loop {
 		if len(chores) <= mostChores {
 			return chores, ""
 		}
-		return chores[:mostChores], s.words.Say("plane.moreThings", "count", number(len(chores)-mostChores))
+		return chores[:mostChores], moreThings(s.words, len(chores)-mostChores)
 	}
 	loop.Keys, loop.MoreKeys = fit(loop.Keys)
 	loop.Timers, loop.MoreTimers = fit(loop.Timers)

@@ -179,7 +179,7 @@ func (s *Scene) nodeStatus(node *v1.Node) Badge {
 func (s *Scene) bars(node *v1.Node, pods []*v1.Pod, machine model.Machine) []Bar {
 	var cpu, memory float64
 	for _, pod := range pods {
-		if pod.Status.Phase != v1.PodSucceeded && pod.Status.Phase != v1.PodFailed {
+		if !hasEnded(pod) {
 			requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
 			cpu, memory = cpu+requests.Cpu().AsApproximateFloat64(), memory+requests.Memory().AsApproximateFloat64()
 		}
@@ -218,16 +218,12 @@ func (s *Scene) kubeletStages(node string) []Stage {
 			}
 		}
 	}
-	return s.stages("stage.", startStages, current)
-}
-
-func (s *Scene) stages(prefix string, names []string, current int) []Stage {
 	if current < 0 {
 		return nil
 	}
-	stages := make([]Stage, len(names))
-	for i, name := range names {
-		stages[i] = Stage{Label: s.words.Say(prefix + name), Done: i < current, Now: i == current}
+	stages := make([]Stage, len(startStages))
+	for i, name := range startStages {
+		stages[i] = Stage{Label: s.words.Say("stage." + name), Done: i < current, Now: i == current}
 	}
 	return stages
 }

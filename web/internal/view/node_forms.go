@@ -1,13 +1,10 @@
 package view
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	v1 "k8s.io/api/core/v1"
-
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // NodeForms change a node's size, zone, labels and taints.
@@ -20,12 +17,6 @@ type NodeForms struct {
 	PresentTaints string
 }
 
-type tree = map[string]any
-
-func patchCommand(object model.Object, patch tree) string {
-	return asJSON(model.Command{Target: model.RefOf(object).String(), Patch: json.RawMessage(asJSON(patch))})
-}
-
 func (s *Scene) nodeForms(node *v1.Node) *NodeForms {
 	forms := &NodeForms{Zone: node.Labels[v1.LabelTopologyZone], PresentTaints: asJSON(append([]v1.Taint{}, node.Spec.Taints...))}
 	if size := node.Status.Allocatable; size != nil {
@@ -33,7 +24,7 @@ func (s *Scene) nodeForms(node *v1.Node) *NodeForms {
 	}
 	for _, key := range slices.Sorted(maps.Keys(node.Labels)) {
 		if key != v1.LabelTopologyZone {
-			remove := patchCommand(node, tree{"metadata": tree{"labels": tree{key: nil}}})
+			remove := unlabelCommand(node, key)
 			forms.Labels = append(forms.Labels, Action{Label: key + "=" + node.Labels[key], Tip: s.words.Say("nodeForm.unlabel"), Command: remove})
 		}
 	}
@@ -68,5 +59,5 @@ func (s *Scene) freeNodeName(prefix string, from int) (string, int) {
 
 func applyNode(name string, labels tree, taints []v1.Taint) string {
 	node := tree{"apiVersion": "v1", "kind": "Node", "metadata": tree{"name": name, "labels": labels}, "spec": v1.NodeSpec{Taints: taints}}
-	return asJSON(model.Command{Apply: []json.RawMessage{json.RawMessage(asJSON(node))}})
+	return applyCommand(node)
 }

@@ -141,7 +141,7 @@ func listNodes(w words.Words, names []string) string {
 	const most = 8
 	slices.SortFunc(names, byNodeName)
 	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " " + w.Say("plane.moreThings", "count", number(len(names)-most))
+		return strings.Join(names[:most], ", ") + " " + moreThings(w, len(names)-most)
 	}
 	return strings.Join(names, ", ")
 }

@@ -190,7 +190,7 @@ func (s *Scene) inUse(set *appsv1.ReplicaSet) bool {
 func (s *Scene) set(set *appsv1.ReplicaSet, owner string) (row Set, ready int) {
 	present := 0
 	for _, pod := range s.podsByOwner[set.UID] {
-		if pod.DeletionTimestamp == nil && pod.Status.Phase != v1.PodFailed && pod.Status.Phase != v1.PodSucceeded {
+		if pod.DeletionTimestamp == nil && !hasEnded(pod) {
 			if present++; conditionOf(pod, v1.PodReady) == v1.ConditionTrue {
 				ready++
 			}

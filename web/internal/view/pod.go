@@ -54,10 +54,13 @@ type Pod struct {
 
 var gates = [4]v1.PodConditionType{v1.PodScheduled, v1.PodInitialized, v1.ContainersReady, v1.PodReady}
 
+// podID is that of a Pod's element.
+func podID(pod *v1.Pod) string { return "pod-" + string(pod.UID) }
+
 func (s *Scene) pod(pod *v1.Pod, density Density) Pod {
 	ref, summary := model.RefOf(pod), engine.Summarize(pod)
 	card := Pod{
-		ID: "pod-" + string(pod.UID), Target: ref.String(), Name: pod.Name, Colour: s.colourOf(pod),
+		ID: podID(pod), Target: ref.String(), Name: pod.Name, Colour: s.colourOf(pod),
 		Density: density, Status: s.podStatus(pod, summary), Attention: s.attention[ref], Dead: s.isDead(pod),
 	}
 	if density == Dots {
@@ -89,6 +92,10 @@ func (s *Scene) faultsOf(ref model.Ref) string {
 		faults = append(faults, s.words.Say("break."+fault.Name+".active"))
 	}
 	return strings.Join(faults, ", ")
+}
+
+func hasEnded(pod *v1.Pod) bool {
+	return pod.Status.Phase == v1.PodSucceeded || pod.Status.Phase == v1.PodFailed
 }
 
 func conditionOf(pod *v1.Pod, conditionType v1.PodConditionType) v1.ConditionStatus {

@@ -188,7 +188,7 @@ func entryOf(step *model.Step) *RecordEntry {
 func (r *recorder) noteEvent(at model.Moment, event *v1.Event, lane *RecordLane) {
 	entry := r.events[event.UID]
 	if entry == nil {
-		about := model.Ref{Kind: event.InvolvedObject.Kind, Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name}
+		about := involvedIn(event)
 		entry = r.add(&RecordEntry{
 			At: at, Kind: kindEvent, Object: about.String(), Who: cmp.Or(event.Source.Component, event.ReportingController), Reason: event.Reason,
 			sentence: words.Sentence{{Text: event.Reason, Style: words.Strong}, {Text: " " + event.Message}},

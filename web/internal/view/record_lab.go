@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (s *Scene) labRecord(search string, mostRows int) *Record {
 	r.noteRequests()
 	r.sumUpLab(pods, restarts)
 
-	byName := func(a, b *RecordLane) int { return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name)) }
+	byName := func(a, b *RecordLane) int { return byNodeName(a.Name, b.Name) }
 	shownNodes, omittedNodes := mostTroubled(slices.SortedFunc(maps.Values(nodes), byName), search, mostRows/2)
 	pods, r.Omitted.Pods = mostTroubled(pods, search, mostRows)
 	r.Omitted.Nodes = omittedNodes

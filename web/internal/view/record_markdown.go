@@ -6,12 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kubestep/kubestep/engine/model"
 	"github.com/kubestep/kubestep/web/internal/words"
 )
-
-// exactClock is a time as "06:10.250".
-func exactClock(t model.Time) string { return fmt.Sprintf("%s.%03d", Clock(t), t%model.Second) }
 
 var (
 	// markdownMarks would end a cell, or begin emphasis, code, HTML, a link, mathematics or a mention.

@@ -243,11 +243,3 @@ func (b *biographer) sumUp() {
 	}
 	b.sumUpRequests()
 }
-
-// lengthText is as exact as a length of that size needs to be.
-func (s *Scene) lengthText(length model.Time) string {
-	if length < model.Second {
-		return s.words.Say("lanes.milliseconds", "length", number(length))
-	}
-	return s.words.Say("unit.seconds", "count", tenthsText(int64(length+50)/100))
-}

@@ -80,7 +80,7 @@ func (s *Scene) queueOf(state model.QueueState, pods []model.QueuedPod) Queue {
 	const most = 12
 	queue := Queue{Title: s.words.Say("queue." + string(state)), About: s.words.Say("queue." + string(state) + ".tip"), Count: len(pods)}
 	if len(pods) > most {
-		pods, queue.More = pods[:most], s.words.Say("plane.moreThings", "count", number(len(pods)-most))
+		pods, queue.More = pods[:most], moreThings(s.words, len(pods)-most)
 	}
 	for _, queued := range pods {
 		line := QueuedPod{Target: queued.Pod.String(), Timer: s.timer(queued.Pod)}

@@ -72,7 +72,7 @@ type Matches struct {
 func podIDs(pods []*v1.Pod) string {
 	ids := make([]string, len(pods))
 	for i, pod := range pods {
-		ids[i] = "pod-" + string(pod.UID)
+		ids[i] = podID(pod)
 	}
 	return strings.Join(ids, " ")
 }
@@ -149,7 +149,7 @@ func (s *Scene) Finder(text string) Finder {
 		finder.Kubectl += " -A"
 	}
 	if len(pods) > mostPods {
-		pods, finder.More = pods[:mostPods], s.words.Say("plane.moreThings", "count", number(len(pods)-mostPods))
+		pods, finder.More = pods[:mostPods], moreThings(s.words, len(pods)-mostPods)
 	}
 	for _, pod := range pods {
 		shown := strings.ReplaceAll(labels.Set(pod.Labels).String(), ",", ", ")

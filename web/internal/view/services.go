@@ -221,7 +221,7 @@ func (s *Scene) flowLines(flow *model.Flow) []FlowLine {
 			continue
 		}
 		pod := object.(*v1.Pod)
-		line := FlowLine{ID: "pod-" + string(pod.UID), Colour: s.colourOf(pod), Failing: part.Failing}
+		line := FlowLine{ID: podID(pod), Colour: s.colourOf(pod), Failing: part.Failing}
 		if drawn += part.Share; part.Share > 0 {
 			line.Density = min(max(int(math.Log10(float64(flow.Traffic.Rate*part.Share)/1000))+1, 1), 3)
 		}

@@ -108,7 +108,7 @@ func (s *Scene) idleClaims() (cards []ServiceCard) {
 		card := s.serviceCard(claim)
 		card.Switch, card.Ready, card.ReadyTip = nil, new(storageStatus(claim, string(claim.Status.Phase))), s.words.Say("claim.idle")
 		if i == most-1 && len(claims) > most {
-			card.Name += " " + s.words.Say("plane.moreThings", "count", number(len(claims)-most))
+			card.Name += " " + moreThings(s.words, len(claims)-most)
 		}
 		cards = append(cards, card)
 	}
@@ -171,12 +171,6 @@ func (s *Scene) attachmentsOf(pv *v1.PersistentVolume) (attachments []*storagev1
 		}
 	}
 	return attachments
-}
-
-func (s *Scene) link(d *Details, label, text string, target model.Ref) {
-	if target.Name != "" {
-		d.Facts = append(d.Facts, Fact{s.words.Say("fact." + label), cmp.Or(text, target.Name), target.String()})
-	}
 }
 
 func (s *Scene) claimFacts(d *Details, pod *v1.Pod) {

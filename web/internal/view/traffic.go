@@ -165,8 +165,7 @@ func (s *Scene) failure(run model.Failure) Failure {
 		At: model.EndOf(run.From), Clock: Clock(run.From), Sentence: s.failureSentence(run), Note: s.words.Rich(run.Why.Key + ".note"),
 	}
 	for _, hop := range run.Path {
-		prefix, suffix := words.SplitName(hop.Object.Name)
-		drawn := Hop{Label: s.words.Say("hop."+hop.Role, "name", prefix+suffix), Value: hop.Address}
+		drawn := Hop{Label: s.words.Say("hop."+hop.Role, "name", shortName(hop.Object.Name)), Value: hop.Address}
 		if _, found := s.cluster.Get(hop.Object); found {
 			drawn.Target = hop.Object.String()
 		}

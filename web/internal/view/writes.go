@@ -45,7 +45,7 @@ func (s *Scene) API() API {
 		card.Empty = s.words.Say("plane.apiStopped")
 	}
 	if len(changes) > most {
-		changes, card.More = changes[:most-1], s.words.Say("plane.moreThings", "count", number(len(changes)-most+1))
+		changes, card.More = changes[:most-1], moreThings(s.words, len(changes)-most+1)
 	}
 	for _, change := range changes {
 		_, name := words.SplitName(change.Ref.Name)
