@@ -143,7 +143,7 @@ func evictOverLimit(w *sim.World, host string) bool {
 
 func limitsStorage(pod *v1.Pod) bool {
 	limited := func(c v1.Container) bool { return !c.Resources.Limits.StorageEphemeral().IsZero() }
-	return slices.ContainsFunc(pod.Spec.Containers, limited) || slices.ContainsFunc(pod.Spec.InitContainers, limited) ||
+	return anyContainer(pod, limited) ||
 		slices.ContainsFunc(pod.Spec.Volumes, func(v v1.Volume) bool { return v.EmptyDir != nil && v.EmptyDir.SizeLimit != nil })
 }
 

@@ -3,6 +3,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"strconv"
@@ -51,10 +52,7 @@ func watch(w *sim.World, change model.Change) {
 }
 
 func watchPod(w *sim.World, before, after *v1.Pod) {
-	pod := after
-	if pod == nil {
-		pod = before
-	}
+	pod := cmp.Or(after, before)
 	if pod.Spec.NodeName == "" || !InTouch(w, pod.Spec.NodeName) {
 		return
 	}

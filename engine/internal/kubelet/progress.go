@@ -45,18 +45,15 @@ func Progress(w *sim.World, pod *v1.Pod) model.PodProgress {
 }
 
 func (p *podWork) needs(stage model.Stage) bool {
-	anyContainer := func(has func(v1.Container) bool) bool {
-		return slices.ContainsFunc(p.pod.Spec.Containers, has) || slices.ContainsFunc(p.pod.Spec.InitContainers, has)
-	}
 	switch stage {
 	case model.StageNetwork:
 		return !p.pod.Spec.HostNetwork
 	case model.StageInit:
 		return len(p.pod.Spec.InitContainers) > 0
 	case model.StageHooks:
-		return anyContainer(func(c v1.Container) bool { return hooksOf(&c).PostStart != nil })
+		return anyContainer(p.pod, func(c v1.Container) bool { return hooksOf(&c).PostStart != nil })
 	case model.StageProbes:
-		return len(p.pod.Spec.ReadinessGates) > 0 || anyContainer(func(c v1.Container) bool { return c.StartupProbe != nil || c.ReadinessProbe != nil })
+		return len(p.pod.Spec.ReadinessGates) > 0 || anyContainer(p.pod, func(c v1.Container) bool { return c.StartupProbe != nil || c.ReadinessProbe != nil })
 	default:
 		return true
 	}

@@ -143,6 +143,11 @@ func (p *podWork) spec(i int) *v1.Container {
 func (p *podWork) isInit(i int) bool    { return i < len(p.pod.Spec.InitContainers) }
 func (p *podWork) isSidecar(i int) bool { return p.isInit(i) && api.IsSidecar(p.spec(i)) }
 
+// anyContainer looks at the init containers too.
+func anyContainer(pod *v1.Pod, has func(v1.Container) bool) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, has) || slices.ContainsFunc(pod.Spec.InitContainers, has)
+}
+
 // run is the latest run of the i-th container, and whether it has had one.
 func (p *podWork) run(i int) (machine.Container, bool) {
 	return machine.ContainerOf(p.w, p.key, p.spec(i).Name)

@@ -14,7 +14,7 @@ import (
 // Volume is the key of a tree of files. How long it lasts follows from how it was made.
 type Volume string
 
-// PodVolume lasts until its Pod is forgotten: an emptyDir, a ConfigMap or the like.
+// PodVolume lasts until it is dropped or its Pod is forgotten: an emptyDir, a ConfigMap or the like.
 func PodVolume(podKey, name string) Volume { return Volume(podKey + "/volumes/" + name) }
 
 // HostVolume is a directory of a machine, and lasts as long as the machine.

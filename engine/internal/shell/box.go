@@ -160,19 +160,15 @@ func (t *Turn) Terminate() (handled bool) {
 }
 
 // Interrupt is Ctrl-C for a job.
-func (t *Turn) Interrupt(job string) {
-	for _, p := range slices.Clone(t.processes) {
-		if p.job == job && !p.background {
-			t.signal(p, sigInt)
-		}
-	}
-}
+func (t *Turn) Interrupt(job string) { t.signalForeground(job, sigInt) }
 
 // Kill ends a job other than the main one. What it has left in the background runs on.
-func (t *Turn) Kill(job string) {
+func (t *Turn) Kill(job string) { t.signalForeground(job, sigKill) }
+
+func (t *Turn) signalForeground(job string, number int) {
 	for _, p := range slices.Clone(t.processes) {
 		if p.job == job && !p.background {
-			t.signal(p, sigKill)
+			t.signal(p, number)
 		}
 	}
 }

@@ -8,6 +8,22 @@ import (
 	"strings"
 )
 
+// tools run in a child of the shell, unless a native program calls them.
+var tools map[string]Tool
+
+// The table refers to code that looks things up in it, so it cannot be initialised where it is declared.
+func init() {
+	tools = map[string]Tool{
+		"sleep": sleep, "date": date, "env": env, "printenv": printEnv, "hostname": hostname, "seq": seq, "expr": expr, "yes": yes,
+		"timeout": timeout, "nohup": wrapper, "tini": wrapper, "dumb-init": wrapper, "basename": baseName, "dirname": directoryName,
+		"ps": listProcesses, "killall": killByName, "pkill": killByName, "pidof": findByName, "pgrep": findByName, "clear": clearScreen,
+		"cat": cat, "touch": touch, "rm": remove, "mkdir": makeDirectory, "ls": list, "cp": copyFiles, "mv": copyFiles, "tee": tee,
+		"dd": dd, "fallocate": allocate, "chmod": succeed, "chown": succeed, "sync": succeed,
+		"grep": grep, "egrep": grep, "head": head, "tail": tail, "wc": count, "cut": cut, "tr": translate, "sort": sortLines,
+		"sed": sed, "awk": awk, "base64": encode,
+	}
+}
+
 // run has the process go on as another command.
 func (c *Call) run(argv []string) int {
 	if len(argv) == 0 {
