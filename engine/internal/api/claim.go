@@ -31,8 +31,8 @@ const (
 var Claims = define(core, "persistentvolumeclaims", namespaced, rules[*v1.PersistentVolumeClaim]{
 	defaults: func(claim *v1.PersistentVolumeClaim) {
 		setDefault(&claim.Status.Phase, v1.ClaimPending)
-		setDefault(&claim.Spec.VolumeMode, new(v1.PersistentVolumeFilesystem))
-		roundAmounts(claim.Spec.Resources.Requests, claim.Spec.Resources.Limits, claim.Status.Capacity)
+		defaultClaimSpec(&claim.Spec)
+		roundAmounts(claim.Status.Capacity)
 	},
 	admit: func(w *sim.World, claim, old *v1.PersistentVolumeClaim) error {
 		if old != nil {

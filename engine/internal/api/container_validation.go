@@ -99,7 +99,7 @@ func (p *problems) ports(ports []v1.ContainerPort, path *field.Path) {
 		if port.HostPort != 0 {
 			p.invalid(at.Child("hostPort"), port.HostPort, validation.IsValidPortNum(int(port.HostPort)))
 		}
-		oneOf(p, at.Child("protocol"), port.Protocol, v1.ProtocolSCTP, v1.ProtocolTCP, v1.ProtocolUDP)
+		p.transport(at.Child("protocol"), port.Protocol)
 	}
 }
 

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"regexp"
 
+	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/kubestep/kubestep/engine/internal/sim"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -127,4 +129,19 @@ func screenValue(decoder *json.Decoder, parent, key string, exempt bool) error {
 var quantityMaps = map[string]struct{}{
 	"limits": {}, "requests": {}, "capacity": {}, "allocatable": {}, "overhead": {}, "podFixed": {}, "hard": {}, "used": {},
 	"min": {}, "max": {}, "default": {}, "defaultRequest": {}, "maxLimitRequestRatio": {}, "allocatedResources": {},
+}
+
+// readAbout reads the body of a request to a subresource of a Pod, and finds that Pod.
+func readAbout(w *sim.World, call Call, kind schema.GroupVersionKind, body model.Object) (*v1.Pod, error) {
+	if _, err := readBody(call, kind, body); err != nil {
+		return nil, err
+	}
+	if body.GetName() != call.Name {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("name in URL does not match name in %s object", kind.Kind))
+	}
+	key := JoinKey(call.Namespace, call.Name)
+	if pod := Pods.Get(w, key); pod != nil {
+		return pod, nil
+	}
+	return nil, Pods.notFound(key)
 }

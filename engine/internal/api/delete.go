@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -123,33 +121,4 @@ func deletionOf(object model.Object, options metav1.DeleteOptions, replayed bool
 
 func success(code int32, details *metav1.StatusDetails) *metav1.Status {
 	return &metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusSuccess, Code: code, Details: details}
-}
-
-// readAbout reads the body of a request to a subresource of a Pod, and finds that Pod.
-func readAbout(w *sim.World, call Call, kind schema.GroupVersionKind, body model.Object) (*v1.Pod, error) {
-	if _, err := readBody(call, kind, body); err != nil {
-		return nil, err
-	}
-	if body.GetName() != call.Name {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("name in URL does not match name in %s object", kind.Kind))
-	}
-	key := JoinKey(call.Namespace, call.Name)
-	if pod := Pods.Get(w, key); pod != nil {
-		return pod, nil
-	}
-	return nil, Pods.notFound(key)
-}
-
-func evict(w *sim.World, call Call) (model.Outcome, error) {
-	var eviction policyv1.Eviction
-	pod, err := readAbout(w, call, policyv1.SchemeGroupVersion.WithKind("Eviction"), &eviction)
-	if err != nil {
-		return model.Outcome{}, err
-	}
-	setDefault(&eviction.DeleteOptions, &metav1.DeleteOptions{})
-	deletion, err := deletionOf(pod, *eviction.DeleteOptions, call.Replayed)
-	if err == nil {
-		err = Evict(w, Key(pod), deletion)
-	}
-	return model.Outcome{Subject: model.RefOf(pod), Object: success(statusCreated, nil), Created: true}, err
 }

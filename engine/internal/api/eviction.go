@@ -76,3 +76,17 @@ func overBudget(retrySeconds int, cause string, values ...any) error {
 	refusal.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: policyv1.DisruptionBudgetCause, Message: fmt.Sprintf(cause, values...)}}
 	return refusal
 }
+
+func evict(w *sim.World, call Call) (model.Outcome, error) {
+	var eviction policyv1.Eviction
+	pod, err := readAbout(w, call, policyv1.SchemeGroupVersion.WithKind("Eviction"), &eviction)
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	setDefault(&eviction.DeleteOptions, &metav1.DeleteOptions{})
+	deletion, err := deletionOf(pod, *eviction.DeleteOptions, call.Replayed)
+	if err == nil {
+		err = Evict(w, Key(pod), deletion)
+	}
+	return model.Outcome{Subject: model.RefOf(pod), Object: success(statusCreated, nil), Created: true}, err
+}

@@ -13,6 +13,7 @@ import (
 
 // index maps "owner/UID/Kind/key", "orphan/Kind/key", "node/NAME/key", "clusterIP/IP" and "nodePort/PORT" to objects.
 // Pods that have not finished are there again under "unfinished/", as finished ones can pile up without end.
+// The keys for claims, volumes and attachments are those of storageKeys.
 var index = sim.NewTable[model.Ref]()
 
 const unfinished = "unfinished/"

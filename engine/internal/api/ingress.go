@@ -108,8 +108,7 @@ func validateIngress(ingress *networkingv1.Ingress) field.ErrorList {
 	if class := spec.IngressClassName; class != nil {
 		p.invalid(path.Child("ingressClassName"), *class, validation.IsDNS1123Subdomain(*class))
 		legacy, annotated := ingress.Annotations[legacyIngressClass]
-		// Only a new Ingress, which has no version yet, is held to this.
-		p.invalidIf(annotated && legacy != *class && ingress.ResourceVersion == "",
+		p.invalidIf(annotated && legacy != *class && isNew(ingress),
 			field.NewPath("annotations").Child(legacyIngressClass), legacy, "must match `ingressClassName` when both are specified")
 	}
 	return field.ErrorList(p)

@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/diff"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // internalForm is a value as the real server prints it in a refusal: its own types have no JSON names and omit nothing.
@@ -79,11 +77,4 @@ func internalDiff(old, value any) string {
 		return ""
 	}
 	return diff.Diff(before, after)
-}
-
-// frozen adds a problem if an update changed a field.
-func (p *problems) frozen(path *field.Path, value, old any) {
-	if !equality.Semantic.DeepEqual(value, old) {
-		p.add(field.Invalid(path, internalForm(value), "field is immutable"))
-	}
 }

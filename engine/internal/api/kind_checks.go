@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	segments "k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -12,36 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	netutils "k8s.io/utils/net"
 )
-
-// supportedIfSet checks an optional field that takes one of a few words.
-func supportedIfSet[V ~string](p *problems, path *field.Path, value *V, supported ...V) {
-	if value != nil {
-		oneOf(p, path, *value, supported...)
-	}
-}
-
-func (p *problems) forbidIf(wrong bool, path *field.Path, why string) {
-	if wrong {
-		p.add(field.Forbidden(path, why))
-	}
-}
-
-func (p *problems) invalidIf(wrong bool, path *field.Path, value any, why string) {
-	if wrong {
-		p.add(field.Invalid(path, value, why))
-	}
-}
-
-func (p *problems) requireBecause(path *field.Path, present bool, why string) bool {
-	if !present {
-		p.add(field.Required(path, why))
-	}
-	return present
-}
-
-func (p *problems) unchanged(path *field.Path, value, old any) {
-	p.add(apivalidation.ValidateImmutableField(value, old, path)...)
-}
 
 func (p *problems) selectorOfLabels(selector *metav1.LabelSelector, path *field.Path) {
 	p.addSorted(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path))

@@ -1,9 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -43,3 +48,26 @@ func firstFew(items []string, total int) string {
 }
 
 func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+
+func nameColumn[T model.Object]() column[T] {
+	return column[T]{name: "Name", cell: func(object T, _ model.Time) any { return object.GetName() }}
+}
+
+func ageColumn[T model.Object]() column[T] {
+	return column[T]{name: "Age", cell: func(object T, now model.Time) any { return age(object.GetCreationTimestamp(), now) }}
+}
+
+func age(since metav1.Time, now model.Time) string {
+	return duration.HumanDuration(now.Stamp().Sub(since.Time))
+}
+
+func orNone(text string) string {
+	return cmp.Or(text, "<none>")
+}
+
+func nameAndCreation[T model.Object]() []column[T] {
+	return []column[T]{
+		nameColumn[T](),
+		shown("Created At", func(object T) any { return object.GetCreationTimestamp().UTC().Format(time.RFC3339) }),
+	}
+}

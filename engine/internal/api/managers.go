@@ -136,8 +136,7 @@ func (s selection[T]) applyOnServer(w *sim.World, call Call) (model.Outcome, err
 
 // sortConflicts orders the causes of a refused apply by manager, as the library lists them in the order of a map.
 func sortConflicts(err error) {
-	var refusal *apierrors.StatusError
-	if errors.As(err, &refusal) && refusal.ErrStatus.Details != nil {
+	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok && refusal.ErrStatus.Details != nil {
 		slices.SortStableFunc(refusal.ErrStatus.Details.Causes, func(a, b metav1.StatusCause) int { return cmp.Compare(a.Message, b.Message) })
 	}
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +75,7 @@ func validateNode(node *v1.Node) field.ErrorList {
 
 func (p *problems) nodeAmounts(node *v1.Node) {
 	check := func(path *field.Path, list v1.ResourceList) {
-		for _, name := range slices.Sorted(maps.Keys(list)) {
+		for _, name := range resourceNames(list) {
 			amount := list[name]
 			p.invalidIf(amount.Sign() < 0, path.Child(string(name)), amount.String(), "must be greater than or equal to 0")
 		}

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func validatePersistentVolume(pv *v1.PersistentVolume) field.ErrorList {
 	if _, sized := spec.Capacity[v1.ResourceStorage]; !sized || len(spec.Capacity) > 1 {
 		p.add(field.NotSupported(path.Child("capacity"), spec.Capacity, []v1.ResourceName{v1.ResourceStorage}))
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Capacity)) {
+	for _, name := range resourceNames(spec.Capacity) {
 		size, at := spec.Capacity[name], path.Child("capacity").Key(string(name))
 		p.invalidIf(size.Sign() < 0, at, size.Value(), "must be a valid resource quantity")
 		p.invalidIf(size.Sign() <= 0, at, size.String(), "must be greater than zero")

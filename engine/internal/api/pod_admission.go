@@ -24,7 +24,7 @@ var tokenSource = &v1.ProjectedVolumeSource{
 	Sources: []v1.VolumeProjection{
 		{ServiceAccountToken: &v1.ServiceAccountTokenProjection{ExpirationSeconds: new(int64(3607)), Path: "token"}},
 		{ConfigMap: &v1.ConfigMapProjection{
-			LocalObjectReference: v1.LocalObjectReference{Name: "kube-root-ca.crt"},
+			LocalObjectReference: v1.LocalObjectReference{Name: rootCAName},
 			Items:                []v1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}},
 		}},
 		{DownwardAPI: &v1.DownwardAPIProjection{Items: []v1.DownwardAPIVolumeFile{

@@ -67,17 +67,11 @@ func (p *problems) podSecurity(spec *v1.PodSpec, path *field.Path) {
 		p.add(field.Invalid(path.Child("shareProcessNamespace"), true, "ShareProcessNamespace and HostPID cannot both be enabled"))
 	}
 	p.sysctls(spec, path.Child("sysctls"))
-	if policy := context.FSGroupChangePolicy; policy != nil {
-		oneOf(p, path.Child("fsGroupChangePolicy"), *policy, v1.FSGroupChangeAlways, v1.FSGroupChangeOnRootMismatch)
-	}
+	supportedIfSet(p, path.Child("fsGroupChangePolicy"), context.FSGroupChangePolicy, v1.FSGroupChangeAlways, v1.FSGroupChangeOnRootMismatch)
 	p.seccomp(context.SeccompProfile, path)
 	p.appArmor(context.AppArmorProfile, path)
-	if policy := context.SupplementalGroupsPolicy; policy != nil {
-		oneOf(p, path.Child("supplementalGroupsPolicy"), *policy, v1.SupplementalGroupsPolicyMerge, v1.SupplementalGroupsPolicyStrict)
-	}
-	if policy := context.SELinuxChangePolicy; policy != nil {
-		oneOf(p, path.Child("seLinuxChangePolicy"), *policy, v1.SELinuxChangePolicyRecursive)
-	}
+	supportedIfSet(p, path.Child("supplementalGroupsPolicy"), context.SupplementalGroupsPolicy, v1.SupplementalGroupsPolicyMerge, v1.SupplementalGroupsPolicyStrict)
+	supportedIfSet(p, path.Child("seLinuxChangePolicy"), context.SELinuxChangePolicy, v1.SELinuxChangePolicyRecursive)
 }
 
 func (p *problems) sysctls(spec *v1.PodSpec, list *field.Path) {

@@ -164,9 +164,3 @@ func (p *problems) partsOf(replicas int32, parts []counter) {
 func (p *problems) availableAreReady(available, ready int32, readyName string) {
 	p.invalidIf(available > ready, statusPath.Child("availableReplicas"), available, "cannot be greater than "+readyName)
 }
-
-func notNegativeIfSet[N int32 | int64](p *problems, path *field.Path, value *N) {
-	if value != nil {
-		notNegative(p, path, *value)
-	}
-}

@@ -140,7 +140,7 @@ func validatePodStatus(pod, old *v1.Pod) field.ErrorList {
 	}
 	for i, address := range status.PodIPs {
 		setDefault(&status.PodIP, address.IP)
-		p.add(validation.IsValidIPForLegacyField(path.Child("podIPs").Index(i), address.IP, false, nil)...)
+		p.ipAddress(path.Child("podIPs").Index(i), address.IP)
 	}
 	return field.ErrorList(p)
 }

@@ -9,14 +9,10 @@ import (
 	"strings"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
-
-// isNew reports whether an object under validation is being created.
-func isNew(object metav1.Object) bool { return object.GetResourceVersion() == "" }
 
 func validatePod(pod *v1.Pod) field.ErrorList {
 	var p problems
@@ -92,7 +88,7 @@ func (p *problems) podSpec(spec *v1.PodSpec, path *field.Path) {
 	}
 	for i, alias := range spec.HostAliases {
 		at := path.Child("hostAliases").Index(i)
-		p.add(validation.IsValidIPForLegacyField(at.Child("ip"), alias.IP, false, nil)...)
+		p.ipAddress(at.Child("ip"), alias.IP)
 		for j, name := range alias.Hostnames {
 			p.invalid(at.Child("hostnames").Index(j), name, validation.IsDNS1123Subdomain(name))
 		}
@@ -108,13 +104,6 @@ func (p *problems) podSpec(spec *v1.PodSpec, path *field.Path) {
 	if spec.OS != nil && p.require(path.Child("os", "name"), spec.OS.Name != "") {
 		oneOf(p, path.Child("os"), spec.OS.Name, v1.Linux, v1.Windows)
 		p.fitsSystem(spec, path)
-	}
-}
-
-// ifNamed checks a name that may be left out.
-func (p *problems) ifNamed(parent *field.Path, child, name string, check func(string) []string) {
-	if name != "" {
-		p.invalid(parent.Child(child), name, check(name))
 	}
 }
 
@@ -159,7 +148,7 @@ func (p *problems) dns(spec *v1.PodSpec, path *field.Path) {
 		p.add(field.Invalid(path.Child("nameservers"), config.Nameservers, fmt.Sprintf("must not have more than %d nameservers", mostServers)))
 	}
 	for i, server := range config.Nameservers {
-		p.add(validation.IsValidIPForLegacyField(path.Child("nameservers").Index(i), server, false, nil)...)
+		p.ipAddress(path.Child("nameservers").Index(i), server)
 	}
 	if len(config.Searches) > mostSearches {
 		p.add(field.Invalid(path.Child("searches"), config.Searches, fmt.Sprintf("must not have more than %d search paths", mostSearches)))

@@ -44,13 +44,6 @@ func (p *problems) volumes(volumes []v1.Volume, list *field.Path) map[string]*v1
 	return valid
 }
 
-// requireLabel checks a name that must be a DNS label.
-func (p *problems) requireLabel(at *field.Path, name string) {
-	if p.require(at, name != "") {
-		p.invalid(at, name, validation.IsDNS1123Label(name))
-	}
-}
-
 func (p *problems) podVolumeSource(source any, at *field.Path) {
 	switch source := source.(type) {
 	case *v1.EmptyDirVolumeSource:

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 const highestUserPriority = 1_000_000_000
@@ -61,10 +60,10 @@ var priorityClassRules = rules[*schedulingv1.PriorityClass]{
 	},
 	columns: []column[*schedulingv1.PriorityClass]{
 		nameColumn[*schedulingv1.PriorityClass](),
-		{name: "Value", cell: func(class *schedulingv1.PriorityClass, _ model.Time) any { return class.Value }},
-		{name: "Global-Default", cell: func(class *schedulingv1.PriorityClass, _ model.Time) any { return class.GlobalDefault }},
+		shown("Value", func(class *schedulingv1.PriorityClass) any { return class.Value }),
+		shown("Global-Default", func(class *schedulingv1.PriorityClass) any { return class.GlobalDefault }),
 		ageColumn[*schedulingv1.PriorityClass](),
-		{name: "PreemptionPolicy", cell: func(class *schedulingv1.PriorityClass, _ model.Time) any { return string(*class.PreemptionPolicy) }},
+		shown("PreemptionPolicy", func(class *schedulingv1.PriorityClass) any { return string(*class.PreemptionPolicy) }),
 	},
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"strings"
-	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	segments "k8s.io/apimachinery/pkg/api/validation/path"
@@ -39,13 +38,6 @@ var (
 
 // anyPathSegment allows names such as system:node.
 func anyPathSegment(name string, _ bool) []string { return segments.IsValidPathSegmentName(name) }
-
-func nameAndCreation[T model.Object]() []column[T] {
-	return []column[T]{
-		nameColumn[T](),
-		shown("Created At", func(object T) any { return object.GetCreationTimestamp().UTC().Format(time.RFC3339) }),
-	}
-}
 
 func validatePolicyRules(policy []rbacv1.PolicyRule, inNamespace bool) field.ErrorList {
 	var p problems

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubestep/kubestep/engine/internal/sim"
-	"github.com/kubestep/kubestep/engine/model"
 )
 
 // RuntimeClasses add overhead and placement rules to the Pods that name them.
@@ -28,7 +27,7 @@ var RuntimeClasses = define(nodev1.SchemeGroupVersion, "runtimeclasses", cluster
 	unsimulated: func(*nodev1.RuntimeClass) []string { return []string{"handler"} },
 	columns: []column[*nodev1.RuntimeClass]{
 		nameColumn[*nodev1.RuntimeClass](),
-		{name: "Handler", cell: func(class *nodev1.RuntimeClass, _ model.Time) any { return class.Handler }},
+		shown("Handler", func(class *nodev1.RuntimeClass) any { return class.Handler }),
 		ageColumn[*nodev1.RuntimeClass](),
 	},
 })

@@ -2,7 +2,6 @@ package api
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -13,25 +12,6 @@ type column[T model.Object] struct {
 	// wide columns show only with -o wide.
 	wide bool
 	cell func(object T, now model.Time) any
-}
-
-func nameColumn[T model.Object]() column[T] {
-	return column[T]{name: "Name", cell: func(object T, _ model.Time) any { return object.GetName() }}
-}
-
-func ageColumn[T model.Object]() column[T] {
-	return column[T]{name: "Age", cell: func(object T, now model.Time) any { return age(object.GetCreationTimestamp(), now) }}
-}
-
-func age(since metav1.Time, now model.Time) string {
-	return duration.HumanDuration(now.Stamp().Sub(since.Time))
-}
-
-func orNone(text string) string {
-	if text == "" {
-		return "<none>"
-	}
-	return text
 }
 
 // Table lays objects of this kind out as kubectl get shows them, with simulated ages.

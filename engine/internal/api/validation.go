@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -27,10 +31,7 @@ func (p *problems) invalid(path *field.Path, value any, messages []string) {
 
 // require reports whether a field is present, and adds a problem if not.
 func (p *problems) require(path *field.Path, present bool) bool {
-	if !present {
-		p.add(field.Required(path, ""))
-	}
-	return present
+	return p.requireBecause(path, present, "")
 }
 
 // unique adds a problem if value was seen before.
@@ -68,4 +69,65 @@ func withoutRepeats(errs field.ErrorList) field.ErrorList {
 		seen[err.Error()] = true
 		return repeated
 	})
+}
+
+func (p *problems) requireBecause(path *field.Path, present bool, why string) bool {
+	if !present {
+		p.add(field.Required(path, why))
+	}
+	return present
+}
+
+func (p *problems) forbidIf(wrong bool, path *field.Path, why string) {
+	if wrong {
+		p.add(field.Forbidden(path, why))
+	}
+}
+
+func (p *problems) invalidIf(wrong bool, path *field.Path, value any, why string) {
+	if wrong {
+		p.add(field.Invalid(path, value, why))
+	}
+}
+
+// supportedIfSet checks an optional field that takes one of a few words.
+func supportedIfSet[V ~string](p *problems, path *field.Path, value *V, supported ...V) {
+	if value != nil {
+		oneOf(p, path, *value, supported...)
+	}
+}
+
+// unchanged adds a problem if an update changed a field.
+func (p *problems) unchanged(path *field.Path, value, old any) {
+	p.add(apivalidation.ValidateImmutableField(value, old, path)...)
+}
+
+// frozen is unchanged for a value that the server prints in its internal form.
+func (p *problems) frozen(path *field.Path, value, old any) {
+	if !equality.Semantic.DeepEqual(value, old) {
+		p.add(field.Invalid(path, internalForm(value), "field is immutable"))
+	}
+}
+
+func notNegativeIfSet[N int32 | int64](p *problems, path *field.Path, value *N) {
+	if value != nil {
+		notNegative(p, path, *value)
+	}
+}
+
+// ifNamed checks a name that may be left out.
+func (p *problems) ifNamed(parent *field.Path, child, name string, check func(string) []string) {
+	if name != "" {
+		p.invalid(parent.Child(child), name, check(name))
+	}
+}
+
+// isNew reports whether an object under validation is being created.
+func isNew(object metav1.Object) bool { return object.GetResourceVersion() == "" }
+
+// requireLabel checks a name that must be a DNS label.
+func (p *problems) requireLabel(at *field.Path, name string) {
+	if p.require(at, name != "") {
+		p.invalid(at, name, validation.IsDNS1123Label(name))
+	}
 }

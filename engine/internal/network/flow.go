@@ -174,7 +174,7 @@ func (f *flow) cut(w *sim.World) {
 func (s *stream) meet(fate machine.Fate) {
 	changed, pod := *s.course, s.pod.Name
 	s.course, changed.cause = &changed, fate.Cause
-	s.result, s.status, s.took = model.TimedOut, 0, s.patience
+	s.timeOut()
 	switch {
 	case fate.Hangs:
 		s.why = because("hangs", "pod", pod)

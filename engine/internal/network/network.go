@@ -1,5 +1,6 @@
 // Package network carries requests to the processes that really run, whatever the API says of them.
-// It reads Services, EndpointSlices, Ingresses and policies, and writes no object.
+// It holds DNS, kube-proxy, the Ingress proxy and the clients that send traffic.
+// It reads the API and the machines, and writes no object.
 package network
 
 import (

@@ -105,8 +105,7 @@ func (c connection) forbiddenBy(w *sim.World, direction networkingv1.PolicyType)
 }
 
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {
-	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && parsed.Matches(set)
+	return api.Selector(selector).Matches(set)
 }
 
 func (p peer) fits(w *sim.World, rule networkingv1.NetworkPolicyPeer, home string) bool {

@@ -42,7 +42,7 @@ func watch(w *sim.World, change model.Change) {
 			idle.Set(w, name, -syncPeriod)
 		}
 	case "Pod":
-		watchPod(w, change)
+		forgetCredits(w, change)
 	case "NetworkPolicy":
 		notePolicy(w, change)
 	}

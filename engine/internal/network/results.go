@@ -116,7 +116,8 @@ func credited(pod model.FlowPod, s *stream, count int) model.FlowPod {
 	return pod
 }
 
-func watchPod(w *sim.World, change model.Change) {
+// forgetCredits drops the results of a Pod that is gone.
+func forgetCredits(w *sim.World, change model.Change) {
 	if change.After == nil {
 		for _, f := range flows.Values(w, "") {
 			credits.Delete(w, creditKey(f.target, change.Ref))
