@@ -71,7 +71,6 @@ type check struct {
 
 // rating gives each node that fits 0 to maxScore.
 type rating struct {
-	// scores are from 0 to maxScore.
 	scores  []int8
 	explain func(i int) []finding
 }

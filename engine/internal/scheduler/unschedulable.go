@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	v1 "k8s.io/api/core/v1"
-	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/kubestep/kubestep/engine/model"
 )
@@ -14,7 +13,7 @@ var (
 
 // filterUnschedulable keeps Pods off cordoned nodes.
 func filterUnschedulable(c *cycle) *check {
-	tolerated := corev1helpers.TolerationsTolerateTaint(c.pod.Spec.Tolerations, &cordon)
+	tolerated := c.tolerates(cordon)
 	return &check{
 		refuse: func(n *nodeInfo) *model.Refusal { return refuseIf(n.cordoned && !tolerated, cordoned) },
 		explain: func(n *nodeInfo) []finding {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/internal/controller/ownership"
@@ -130,21 +129,6 @@ func (r *rollout) wanted() int { return int(*r.d.Spec.Replicas) }
 
 func isRolling(d *appsv1.Deployment) bool {
 	return d.Spec.Strategy.Type == appsv1.RollingUpdateDeploymentStrategyType
-}
-
-// bounds is the most Pods that a rollout may ask for, and the fewest that it must keep available.
-// A percentage of surge rounds up, and one of unavailability rounds down.
-func (r *rollout) bounds() (ceiling, floor int) {
-	if !isRolling(r.d) {
-		return r.wanted(), r.wanted()
-	}
-	limits := r.d.Spec.Strategy.RollingUpdate
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(limits.MaxSurge, r.wanted(), true)
-	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(limits.MaxUnavailable, r.wanted(), false)
-	if surge == 0 && unavailable == 0 {
-		unavailable = 1
-	}
-	return r.wanted() + surge, max(r.wanted()-unavailable, 0)
 }
 
 func size(set *appsv1.ReplicaSet) int      { return int(*set.Spec.Replicas) }

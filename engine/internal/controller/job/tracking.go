@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -95,7 +96,7 @@ func (r *run) survey(pods []*v1.Pod) {
 		r.completed = parseIndexes(r.status.CompletedIndexes, r.completions())
 		r.failed = parseIndexes(ptr.Deref(r.status.FailedIndexes, ""), r.completions())
 	}
-	slices.SortStableFunc(r.counted, func(a, b *v1.Pod) int { return int(endOf(a) - endOf(b)) })
+	slices.SortStableFunc(r.counted, func(a, b *v1.Pod) int { return cmp.Compare(endOf(a), endOf(b)) })
 	for _, pod := range r.counted {
 		if pod.Status.Phase == v1.PodSucceeded {
 			r.countSuccess(pod)

@@ -3,8 +3,6 @@
 package podgc
 
 import (
-	"slices"
-
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -54,8 +52,7 @@ func start(w *sim.World) {
 }
 
 func isOutOfService(node *v1.Node) bool {
-	return node != nil && api.Readiness(node) != v1.ConditionTrue &&
-		slices.ContainsFunc(node.Spec.Taints, func(taint v1.Taint) bool { return taint.Key == v1.TaintNodeOutOfService })
+	return api.IsOutOfService(node) && api.Readiness(node) != v1.ConditionTrue
 }
 
 // isAbandoned reports whether a Pod is being deleted, held by a finalizer, and has no kubelet to give it its last phase.

@@ -17,14 +17,7 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-const (
-	kind = "ReplicaSet"
-	// burst is the most Pods that one sync creates or deletes.
-	burst = 500
-
-	firstRetry   = 5 * model.Millisecond
-	longestRetry = 1000 * model.Second
-)
+const kind = "ReplicaSet"
 
 var (
 	// Actor is the ReplicaSet controller.
@@ -60,9 +53,9 @@ func sync(w *sim.World, work sim.Work) {
 	switch {
 	case set.DeletionTimestamp != nil:
 	case missing > 0:
-		refusal = create(w, set, len(pods), allowance(w, work, min(missing, burst)))
+		refusal = create(w, set, len(pods), allowance(w, work, min(missing, workload.Burst)))
 	case missing < 0:
-		remove(w, set, pods, min(-missing, burst))
+		remove(w, set, pods, min(-missing, workload.Burst))
 	}
 	status := count(w, set, pods, refusal)
 	writeStatus(w, set, status)
@@ -109,7 +102,7 @@ func retryLater(w *sim.World, set *appsv1.ReplicaSet, found int, refusal error) 
 	}
 	tell(w, weight, set, "refused", found, "error", refusal.Error())
 	events.Warn(w, set, "FailedCreate", "Error creating: "+refusal.Error())
-	delay := min(max(2*retryDelays.At(w, key), firstRetry), longestRetry)
+	delay := min(max(2*retryDelays.At(w, key), workload.UsualFirstRetry), workload.UsualLongestRetry)
 	retryDelays.Set(w, key, delay)
 	w.ArmShown(sim.Work{Actor: self, Key: key, Purpose: "retry"}, w.Now()+delay, model.RefOf(set), "retry")
 }
@@ -118,8 +111,7 @@ func remove(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, surplus int) {
 	victims := leastNeeded(w, set, pods)[:surplus]
 	tell(w, model.Major, set, "delete", len(pods), "count", sim.Number(surplus), "pod", victims[0].Name)
 	for _, pod := range victims {
-		_ = api.Pods.Delete(w, api.Key(pod), api.Deletion{}) // it was listed in this step
-		events.Normal(w, set, "SuccessfulDelete", "Deleted pod: "+pod.Name)
+		workload.DeletePod(w, events, set, pod)
 	}
 }
 
@@ -127,7 +119,6 @@ func remove(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, surplus int) {
 func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) appsv1.ReplicaSetStatus {
 	status := appsv1.ReplicaSetStatus{Replicas: int32(len(pods)), ObservedGeneration: set.Generation}
 	template := labels.SelectorFromValidatedSet(set.Spec.Template.Labels)
-	var soonest model.Time
 	for _, pod := range pods {
 		if template.Matches(labels.Set(pod.Labels)) {
 			status.FullyLabeledReplicas++
@@ -136,13 +127,11 @@ func count(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod, refusal error) 
 			continue
 		}
 		status.ReadyReplicas++
-		if from := workload.ReadySince(pod) + api.Seconds(set.Spec.MinReadySeconds); set.Spec.MinReadySeconds == 0 || from <= w.Now() {
+		if workload.IsAvailable(w, pod, set.Spec.MinReadySeconds) {
 			status.AvailableReplicas++
-		} else if soonest == 0 || from < soonest {
-			soonest = from
 		}
 	}
-	if soonest > 0 {
+	if soonest := workload.NextAvailable(w, pods, set.Spec.MinReadySeconds); soonest > 0 {
 		w.ArmShown(sim.Work{Actor: self, Key: api.Key(set), Purpose: "available"}, soonest, model.RefOf(set), "min-ready")
 	}
 	if status.Conditions = set.Status.Conditions; refusal == nil {

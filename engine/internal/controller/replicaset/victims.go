@@ -39,10 +39,7 @@ func leastNeeded(w *sim.World, set *appsv1.ReplicaSet, pods []*v1.Pod) []*v1.Pod
 		if a.ready && b.ready && a.readySince != b.readySince {
 			order = cmp.Compare(magnitude(a.readySince), magnitude(b.readySince))
 		}
-		if order != 0 {
-			return order
-		}
-		return cmp.Compare(a.uid, b.uid)
+		return cmp.Or(order, cmp.Compare(a.uid, b.uid))
 	})
 	ordered := make([]*v1.Pod, len(pods))
 	for i, s := range standings {

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	batchv1 "k8s.io/api/batch/v1"
 	v1 "k8s.io/api/core/v1"
 )
@@ -8,10 +10,8 @@ import (
 // JobCondition returns the first of a Job's conditions that is true and of one of the types, or nil.
 func JobCondition(status *batchv1.JobStatus, types ...batchv1.JobConditionType) *batchv1.JobCondition {
 	for i, condition := range status.Conditions {
-		for _, wanted := range types {
-			if condition.Type == wanted && condition.Status == v1.ConditionTrue {
-				return &status.Conditions[i]
-			}
+		if condition.Status == v1.ConditionTrue && slices.Contains(types, condition.Type) {
+			return &status.Conditions[i]
 		}
 	}
 	return nil

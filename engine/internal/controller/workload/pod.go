@@ -10,7 +10,7 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// Burst is the most Pods that one sync creates.
+// Burst is the most Pods that one sync creates, or that a ReplicaSet deletes in one.
 const Burst = 500
 
 // NewPod is a Pod for owner to create. It shares nothing with the template.
