@@ -27,8 +27,8 @@ func measureFollowers(ctx context.Context, p *program, plan plan) error {
 		go func() {
 			for ctx.Err() == nil {
 				_, _, err := live.Read(ctx)
-				if err == nil {
-					frames.add(time.Since(*clicked.Load()))
+				if at := clicked.Load(); err == nil && at != nil {
+					frames.add(time.Since(*at))
 				}
 				select {
 				case arrivals <- err:
@@ -41,14 +41,14 @@ func measureFollowers(ctx context.Context, p *program, plan plan) error {
 	for step, end := 0, time.Now().Add(plan.length); time.Now().Before(end) && rest(ctx, 200*time.Millisecond); step++ {
 		clicked.Store(new(time.Now()))
 		err := stage.send(ctx, []string{`{"do": "step"}`, `{"do": "back"}`}[step/stepsAtATime%2])
-		for range plan.learners {
-			if err != nil {
-				return err
-			}
+		for left := plan.learners; left > 0 && err == nil; left-- {
 			select {
 			case err = <-arrivals:
 			case <-ctx.Done():
 			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	fmt.Printf("%d followers of one lab: the teacher's click to their frame %s; %.0f MB\n", plan.learners, frames.drain(), p.megabytes())

@@ -7,7 +7,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/util/diff"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -153,7 +152,7 @@ func validatePersistentVolumeUpdate(pv, old *v1.PersistentVolume) field.ErrorLis
 	var p problems
 	if after, before := pv.Spec.PersistentVolumeSource, old.Spec.PersistentVolumeSource; !equality.Semantic.DeepEqual(after, before) {
 		p.add(field.Forbidden(field.NewPath("spec", "persistentvolumesource"),
-			"spec.persistentvolumesource is immutable after creation\n"+diff.Diff(internalForm(before), internalForm(after))))
+			"spec.persistentvolumesource is immutable after creation\n"+internalDiff(before, after)))
 	}
 	p.unchanged(field.NewPath("volumeMode"), pv.Spec.VolumeMode, old.Spec.VolumeMode)
 	p.invalidIf(old.Spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(pv.Spec.NodeAffinity, old.Spec.NodeAffinity),

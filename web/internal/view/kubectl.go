@@ -25,7 +25,7 @@ func kubectlFor(command model.Command) string {
 		return cmp.Or(manualJobLine(command.Apply[0]), autoscaleLine(command.Apply[0]), "kubectl apply -f -")
 	}
 	if len(command.Apply) > 0 && command.Target == "" {
-		return "kubectl apply -f " + cmp.Or(command.File, "-")
+		return "kubectl apply -f " + shellWord(cmp.Or(command.File, "-"))
 	}
 	ref, err := engine.ParseTarget(cmp.Or(command.Delete, command.Drain, command.Target))
 	if err != nil || command.Fault != "" || command.Cure != "" || len(command.Resize) > 0 || command.Traffic != nil {
