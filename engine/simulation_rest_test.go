@@ -18,6 +18,7 @@ import (
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/kubestep/kubestep/engine"
+	"github.com/kubestep/kubestep/engine/internal/api"
 	"github.com/kubestep/kubestep/engine/model"
 )
 
@@ -300,9 +301,7 @@ func isPartedFromItsDisk(c *engine.Cluster, pod *v1.Pod) bool {
 }
 
 func usesClaim(pod *v1.Pod, claim *v1.ObjectReference) bool {
-	return claim.Namespace == pod.Namespace && slices.ContainsFunc(pod.Spec.Volumes, func(v v1.Volume) bool {
-		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name || v.Ephemeral != nil && pod.Name+"-"+v.Name == claim.Name
-	})
+	return claim.Namespace == pod.Namespace && slices.ContainsFunc(pod.Spec.Volumes, func(v v1.Volume) bool { return api.ClaimName(pod, &v) == claim.Name })
 }
 
 func nodeHasRecovered(_ *simulation, node *v1.Node) error {
