@@ -3,6 +3,8 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 NODE_MODULES := node_modules/.package-lock.json
 BUNDLE_INPUTS := node_modules/.codemirror-inputs.json
+# kubectl brings Kustomize, whose loader of Go plugins makes the linker keep a third more of everything.
+TAGS := -tags kustomize_disable_go_plugin_support
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: run build dist animation bundle generate test lint simulate fuzz load bench conformance
@@ -11,7 +13,7 @@ run: build
 	bin/kubestep serve --addr $(ADDR)
 
 build: bundle
-	go build -o bin/kubestep ./cmd/kubestep
+	go build $(TAGS) -o bin/kubestep ./cmd/kubestep
 
 # One file for each platform, the licence notices of what they contain, and checksums.
 dist: $(NODE_MODULES) bundle
@@ -21,7 +23,7 @@ dist: $(NODE_MODULES) bundle
 		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		file=dist/kubestep-$$GOOS-$$GOARCH$$(go env GOEXE); \
 		echo $$file; \
-		go build -trimpath -gcflags=all=-dwarf=false -ldflags='-s -w -X main.version=$(VERSION)' -o $$file ./cmd/kubestep; \
+		go build $(TAGS) -trimpath -gcflags=all=-dwarf=false -ldflags='-s -w -X main.version=$(VERSION)' -o $$file ./cmd/kubestep; \
 	done
 	cd dist && $(SHA256) kubestep-* NOTICES.txt > SHA256SUMS
 

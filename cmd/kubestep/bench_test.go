@@ -62,10 +62,10 @@ func tenOf(manifest string) (all string) {
 	return all
 }
 
-// BenchmarkRun measures whole processes of the real program, for the five simulated minutes that it runs by default.
+// BenchmarkRun measures whole processes of the program as "make build" gives it, for the five simulated minutes that it runs by default.
 func BenchmarkRun(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "kubestep")
-	output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, ".").CombinedOutput()
+	output, err := exec.CommandContext(b.Context(), "go", "build", "-tags", "kustomize_disable_go_plugin_support", "-o", program, ".").CombinedOutput()
 	require.NoError(b, err, "%s", output)
 	measure := func(name, manifest, done string, pods int, flags ...string) {
 		b.Run(name, func(b *testing.B) {

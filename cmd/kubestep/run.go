@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -64,13 +63,10 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// Nearly all that a run keeps stays to its end, so collecting half as often costs little memory.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(200))
-	}
 	scenario = scenario.Varied()
 	setup := scenario.Setup()
 	setup.Limits = runLimits
+	defer tuneHeap(len(setup.Nodes))()
 	records, _ := scenario.Records()
 	cluster, err := engine.NewCluster(setup, records...)
 	if err != nil {

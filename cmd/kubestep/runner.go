@@ -73,7 +73,7 @@ func (r *runner) warnOfGuesses(step *model.Step) {
 	}
 	object, found := r.cluster.Get(step.Subject)
 	pod, isPod := object.(*v1.Pod)
-	if !found || !isPod {
+	if !found || !isPod || pod.Status.PodIP == "" && pod.Status.Phase == v1.PodPending {
 		return
 	}
 	for _, container := range r.cluster.Sandbox(pod).Containers {

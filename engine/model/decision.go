@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Decision is one scheduling cycle: every node's verdict, and the scores of those that fit.
 type Decision struct {
 	Pod  Ref
@@ -9,7 +11,7 @@ type Decision struct {
 	AsNominated bool
 	// Filters are the plugins that had something to check, in order. The first to refuse a node ends its turn.
 	Filters []string
-	// Refusals has an entry for each node, which is nil for one that fits.
+	// Refusals has an entry for each node, which is nil for one that fits. Like Nodes, it may be shared between cycles.
 	Refusals []*Refusal
 	// Scorers is empty when fewer than two nodes fit.
 	Scorers []Scorer
@@ -144,14 +146,19 @@ func (d *Decision) Total(node int) (total int) {
 
 // Best lists the nodes that fit and share the highest total.
 func (d *Decision) Best() []int {
-	var best []int
-	var top int
+	var top, first, count int
 	for node, refusal := range d.Refusals {
 		switch total := d.Total(node); {
 		case refusal != nil:
-		case best == nil || total > top:
-			top, best = total, append(best[:0], node)
+		case count == 0 || total > top:
+			top, first, count = total, node, 1
 		case total == top:
+			count++
+		}
+	}
+	best := slices.Grow([]int(nil), count)
+	for node := first; len(best) < count; node++ {
+		if d.Refusals[node] == nil && d.Total(node) == top {
 			best = append(best, node)
 		}
 	}

@@ -88,7 +88,7 @@ func (p *podWork) misfit() (reason, message string) {
 		}
 	}
 	node, allocatable := api.Nodes.Get(p.w, p.host), machine.HostNamed(p.w, p.host).Allocatable
-	if node != nil {
+	if node != nil && len(wanted) > 1 {
 		allocatable = withExtended(allocatable, node)
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {

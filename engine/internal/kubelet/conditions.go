@@ -35,7 +35,7 @@ func (p *podWork) conditions(status *v1.PodStatus) []v1.PodCondition {
 	if p.sandbox().Up {
 		sandbox.Status = v1.ConditionTrue
 	}
-	conditions := slices.Clone(status.Conditions)
+	conditions := append(make([]v1.PodCondition, 0, max(len(status.Conditions), len(ownConditions))), status.Conditions...)
 	if p.finished && p.sentence.disruption {
 		conditions = api.WithPodCondition(p.w, p.pod, v1.PodCondition{
 			Type: v1.DisruptionTarget, Status: v1.ConditionTrue, Reason: v1.PodReasonTerminationByKubelet, Message: p.sentence.message,

@@ -64,9 +64,10 @@ func (e *environment) expandAll(texts []string) []string {
 }
 
 func (e *environment) list() []string {
-	var list []string
-	for _, name := range slices.Sorted(maps.Keys(e.values)) {
-		list = append(list, name+"="+e.values[name])
+	list := slices.AppendSeq(make([]string, 0, len(e.values)), maps.Keys(e.values))
+	slices.Sort(list)
+	for i, name := range list {
+		list[i] = name + "=" + e.values[name]
 	}
 	return list
 }
@@ -128,11 +129,11 @@ func (p *podWork) keyOf(kind, name, key string, optional *bool) (value string, f
 // linkServices adds the variables that name the API's own Service, and those of the Pod's namespace that exist by now.
 func (p *podWork) linkServices(env *environment) {
 	var services []*v1.Service
-	if own := api.Services.Get(p.w, api.JoinKey(metav1.NamespaceDefault, "kubernetes")); own != nil {
-		services = append(services, own)
-	}
 	if ptr.Deref(p.pod.Spec.EnableServiceLinks, true) {
-		services = append(services, p.knownServices()...)
+		services = p.knownServices()
+	}
+	if own := api.Services.Get(p.w, api.JoinKey(metav1.NamespaceDefault, "kubernetes")); own != nil && !slices.Contains(services, own) {
+		services = slices.Insert(services, 0, own)
 	}
 	for _, service := range services {
 		if ip := service.Spec.ClusterIP; ip != "" && ip != v1.ClusterIPNone {

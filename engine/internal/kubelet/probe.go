@@ -53,6 +53,8 @@ type prober struct {
 	streak int32
 	// awaited is the result of the attempt under way, if nothing better comes before its timer runs out.
 	awaited *probeResult
+	// repeat is the latest request, if it can be made again for less.
+	repeat *machine.Repeat
 	// results outlive the run. The latest is last.
 	results [10]model.ProbeResult
 	message string

@@ -84,8 +84,11 @@ func (s *prober) attempt(w *sim.World, work sim.Work) (result probeResult, ended
 }
 
 // ask returns what comes of an attempt and how long that takes, which is the timeout at most.
-func (t *probeTarget) ask(w *sim.World, work sim.Work) (probeResult, model.Time) {
-	timeout := api.Seconds(t.probe.TimeoutSeconds)
+func (s *prober) ask(w *sim.World, work sim.Work) (probeResult, model.Time) {
+	if s.repeat.Again(w) {
+		return probeResult{passed: true}, 0
+	}
+	t, timeout := s.probeTarget, api.Seconds(s.probe.TimeoutSeconds)
 	if t.probe.Exec != nil {
 		run, _ := machine.ContainerOf(w, work.Key, t.container)
 		if exec, ended := machine.Exec(w, run, t.argv, work); ended {
@@ -97,6 +100,7 @@ func (t *probeTarget) ask(w *sim.World, work sim.Work) (probeResult, model.Time)
 		return probeResult{errored: true, text: "the container has no port of that name"}, 0
 	}
 	answer := network.Send(w, t.address, t.request)
+	s.repeat = answer.Repeat
 	late := answer.Took > timeout
 	if !late && answer.Err == nil && answer.Status >= 200 && answer.Status < 400 {
 		return probeResult{passed: true}, answer.Took

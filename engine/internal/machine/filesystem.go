@@ -34,8 +34,10 @@ func within(name, directory string) bool {
 // mount gives a new run an empty layer and its mounts, the innermost first.
 func (c Container) mount(w *sim.World) {
 	copies := Volume(c.podKey + "/copies/" + c.Name)
-	DropVolume(w, c.layer)
-	DropVolume(w, copies)
+	if c.Restarts > 0 {
+		DropVolume(w, c.layer)
+		DropVolume(w, copies)
+	}
 	for i, m := range c.launch.Mounts {
 		projected := files.At(w, string(m.Volume)).projected
 		next := mounted{path.Clean("/" + m.Path), m.Volume, string(m.Volume), m.ReadOnly || projected, projected}
@@ -122,7 +124,7 @@ func (s *system) Stat(name string) (shell.File, error) {
 	}
 	mayExist := s.Image.profile == unknownImage && !within(name, "/tmp") || s.fresh().guessing ||
 		slices.ContainsFunc(systemFolders, func(folder string) bool { return within(name, folder) })
-	if mayExist && len(name) < 256 && !madeUp.MatchString(name) {
+	if mayExist && len(name) < 256 && !isMadeUp(name) {
 		return shell.File{}, shell.ErrUnknown
 	}
 	return shell.File{}, shell.ErrNotFound
@@ -240,6 +242,7 @@ func (s *system) Remove(name string) error {
 }
 
 func (s *system) filesChanged(m mounted) {
+	s.w.Stir()
 	usageChanged(s.w, s.host)
 	if m.path != "" {
 		wakeWatchers(s.w, m.volume)

@@ -44,16 +44,27 @@ func (c *setting) log(w *sim.World, text string) {
 	for line := range strings.Lines(text) {
 		content, ended := strings.CutSuffix(line, "\n")
 		for len(content) > longestLine {
-			j.add(w.Now(), content[:longestLine])
+			j.add(w.Now(), strings.Clone(content[:longestLine]))
 			content = content[longestLine:]
 		}
 		if ended {
-			j.add(w.Now(), content)
+			j.add(w.Now(), strings.Clone(content))
 		} else {
 			j.unended = content
 		}
 	}
 	journals.Set(w, c.journal, j)
+}
+
+// addLine adds a whole line as it is, unless another has been begun, and reports whether it has.
+func addLine(w *sim.World, key, line string) bool {
+	j := journals.At(w, key)
+	if j.unended != "" {
+		return false
+	}
+	j.add(w.Now(), line)
+	journals.Set(w, key, j)
+	return true
 }
 
 // endLog keeps a last line that has no newline.
@@ -65,7 +76,7 @@ func (c Container) endLog(w *sim.World) {
 
 func (j *journal) add(at model.Time, text string) {
 	j.count, j.size = j.count+1, j.size+len(text)
-	if j.latest = (&logLine{at, strings.Clone(text), j.latest}); j.count%linesPerPage != 0 {
+	if j.latest = (&logLine{at, text, j.latest}); j.count%linesPerPage != 0 {
 		return
 	}
 	j.pages, j.latest = append(slices.Clip(j.pages), j.latest), nil
@@ -87,7 +98,7 @@ func LogOf(w *sim.World, c Container, previous bool, after int) model.Log {
 	number := j.count
 	for _, line := range slices.Backward(append(slices.Clip(j.pages), j.latest)) {
 		for ; line != nil && number > after; line, number = line.earlier, number-1 {
-			log.Lines = append(log.Lines, model.LogLine{Number: number, At: line.at, Text: line.text})
+			log.Lines = append(log.Lines, model.LogLine{Number: number, At: line.at, Text: withTime(line.text, line.at)})
 		}
 	}
 	slices.Reverse(log.Lines)

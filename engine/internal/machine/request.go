@@ -38,6 +38,8 @@ type Answer struct {
 	// Cause is the fault behind a bad answer, and Lacks the dependency, if there is one.
 	Cause sim.Cause
 	Lacks string
+	// Repeat may be set for a client that repeats.
+	Repeat *Repeat
 }
 
 // Never is longer than any cluster lives, and can still be added to a time.
@@ -72,6 +74,8 @@ type Client struct {
 	Host string
 	// Foresees is set to learn how a request would fare, which leaves no trace on the server.
 	Foresees bool
+	// Repeats is set if it will make the same request again and again.
+	Repeats bool
 	// hops counts the servers that have asked another on the way here.
 	hops int
 }

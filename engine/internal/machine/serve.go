@@ -3,13 +3,11 @@ package machine
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kubestep/kubestep/engine/internal/shell"
 	"github.com/kubestep/kubestep/engine/internal/sim"
@@ -85,6 +83,7 @@ func Serve(w *sim.World, from Client, ip string, request Request) Answer {
 		return Answer{Err: ErrRefused}
 	case connects:
 		// The kernel accepts a connection even for a process that hangs.
+		answer.offerRepeat(w, from, c, "")
 		return answer
 	case c.hangs(w):
 		c.blame(w, Hangs)
@@ -96,8 +95,12 @@ func Serve(w *sim.World, from Client, ip string, request Request) Answer {
 	default:
 		answer = s.answer(from, r, request.Path)
 	}
+	line, plain := "", true
 	if request.Path != "" && answer.Took < Never && !from.Foresees {
-		s.logRequest(from, r.site.log, request.Path, answer)
+		line, plain = s.logRequest(from, r.site.log, request.Path, answer)
+	}
+	if page, _, _ := strings.Cut(request.Path, "?"); plain && r.site.needs == "" && (page != r.site.write || page == "") {
+		answer.offerRepeat(w, from, c, line)
 	}
 	answer.Server = Server{c.id, c.ID}
 	return answer
@@ -205,30 +208,6 @@ func statusLine(status int) string {
 		StatusBadGateway: "Bad Gateway", StatusUnavailable: "Service Unavailable", StatusGatewayTimeout: "Gateway Timeout",
 	}
 	return strings.TrimSpace(strconv.Itoa(status) + " " + texts[status])
-}
-
-// logRequest notes a request in the access log, if there is one. Any server complains of a dependency that it cannot reach.
-func (s *system) logRequest(from Client, log, target string, answer Answer) {
-	const longestTarget = 200
-	if len(target) > longestTarget {
-		target = fmt.Sprintf("%.*s", longestTarget, target)
-	}
-	now := s.Now().Stamp()
-	if answer.Lacks != "" {
-		s.Emit(shell.MainJob, 1, fmt.Sprintf("%s GET %s: %d, cannot reach %s\n", now.Format(time.TimeOnly), target, answer.Status, answer.Lacks))
-	}
-	if log == "" {
-		return
-	}
-	// This is written for each probe. Sprintf, or any other layout of the time, would cost more than the probe.
-	at := string(now.AppendFormat(make([]byte, 0, 32), time.RFC3339))
-	line := from.IP + " - - [" + at[8:10] + "/" + now.Month().String()[:3] + "/" + at[:4] + ":" + at[11:19] + ` +0000] "GET ` + target + ` HTTP/1.1" ` +
-		strconv.Itoa(answer.Status) + " " + strconv.Itoa(len(answer.Body)) + ` "-" "` + from.Agent + "\"\n"
-	if s.mountOf(log) == nil {
-		s.Emit(shell.MainJob, 1, line)
-	} else {
-		_ = s.Write(log, shell.File{Text: line}, true) // a server goes on without its log
-	}
 }
 
 // ProbeSource is the address that a kubelet's requests come from: its machine's end of the Pods' network.

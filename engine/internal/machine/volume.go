@@ -68,7 +68,11 @@ func ReplaceFiles(w *sim.World, volume Volume, texts map[string]string) (changed
 			wanted[root+parent] = file{directory: true}
 		}
 	}
-	for _, key := range files.Keys(w, root+"/") {
+	var before []string
+	if HasVolume(w, volume) {
+		before = files.Keys(w, root+"/")
+	}
+	for _, key := range before {
 		if _, stays := wanted[key]; !stays {
 			changed = files.Delete(w, key)
 		}
@@ -80,6 +84,7 @@ func ReplaceFiles(w *sim.World, volume Volume, texts map[string]string) (changed
 		}
 	}
 	if changed {
+		w.Stir()
 		wakeWatchers(w, volume)
 	}
 	return changed
@@ -95,6 +100,7 @@ func VolumeSize(w *sim.World, volume Volume) (size int64) {
 
 // DropVolume removes a volume with all its files.
 func DropVolume(w *sim.World, volume Volume) {
+	w.Stir()
 	files.Delete(w, string(volume))
 	for _, key := range append(ledgers.Keys(w, string(volume)+"/"), string(volume)) {
 		ledgers.Delete(w, key)

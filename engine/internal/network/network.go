@@ -17,7 +17,7 @@ import (
 // Send delivers a kubelet's request to an address. The answer says how long it takes, and it is for the caller to wait
 // or give up. Its error is in the words of a Go client.
 func Send(w *sim.World, ip string, request machine.Request) machine.Answer {
-	answer := machine.Serve(w, machine.Client{IP: machine.ProbeSource(ip), Agent: "kube-probe/1.34"}, ip, request)
+	answer := machine.Serve(w, machine.Client{IP: machine.ProbeSource(ip), Agent: "kube-probe/1.34", Repeats: true}, ip, request)
 	if errors.Is(answer.Err, machine.ErrRefused) {
 		// What has a process not listening yet may lie before the last probe.
 		if why, _, cause := machine.Refusal(w, ip); why != "terminated" {

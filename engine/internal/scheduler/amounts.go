@@ -87,6 +87,11 @@ func (a amounts) plus(b amounts, sign int64) amounts {
 	return a
 }
 
+// fitsBeside looks only at CPU, memory and the count of Pods.
+func (a *amounts) fitsBeside(taken, all *amounts) bool {
+	return a.cpu <= all.cpu-taken.cpu && a.memory <= all.memory-taken.memory && a.pods <= all.pods-taken.pods
+}
+
 // grain is the unit in which a resource is shown, and to which a suggested amount is rounded.
 func grain(name v1.ResourceName) int64 {
 	if name == v1.ResourceMemory || name == v1.ResourceEphemeralStorage {

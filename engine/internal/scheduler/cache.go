@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -11,16 +10,8 @@ import (
 	"github.com/kubestep/kubestep/engine/model"
 )
 
-// roll lists the nodes that exist, in the order of their names. Cycles share it.
-type roll struct {
-	names []string
-	nodes []*nodeInfo
-}
-
 var (
 	nodeInfos = sim.NewTable[*nodeInfo]()
-	// rolls has one row.
-	rolls = sim.NewTable[roll]()
 	// placed holds the bound and reserved Pods, and nominees those for which a node is being cleared.
 	placed   = sim.NewTable[*podInfo]()
 	nominees = sim.NewTable[*podInfo]()
@@ -41,17 +32,7 @@ func storeNode(w *sim.World, name string, info *nodeInfo) {
 	} else {
 		nodeInfos.Set(w, name, info)
 	}
-	r := rolls.At(w, "")
-	switch at, listed := slices.BinarySearch(r.names, name); {
-	case listed && info.node != nil:
-		r.nodes = slices.Clone(r.nodes)
-		r.nodes[at] = info
-	case listed:
-		r = roll{slices.Concat(r.names[:at], r.names[at+1:]), slices.Concat(r.nodes[:at], r.nodes[at+1:])}
-	case info.node != nil:
-		r = roll{slices.Concat(r.names[:at], []string{name}, r.names[at:]), slices.Concat(r.nodes[:at], []*nodeInfo{info}, r.nodes[at:])}
-	}
-	rolls.Set(w, "", roll{slices.Clip(r.names), slices.Clip(r.nodes)})
+	enroll(w, name, info)
 }
 
 // occupy counts a Pod on its node, in place of what was counted for it before.

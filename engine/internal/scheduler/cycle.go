@@ -30,7 +30,7 @@ type cycle struct {
 func newCycle(w *sim.World, pod *v1.Pod) *cycle {
 	c := &cycle{
 		podInfo: infoOf(pod, ""), settings: Settings(w), namespaces: namespaceLabels.At(w, ""),
-		nodes: rolls.At(w, "").nodes, siblings: siblingsOf(w, pod), claims: claimsOf(w, pod),
+		nodes: currentRoll(w).nodes, siblings: siblingsOf(w, pod), claims: claimsOf(w, pod),
 	}
 	for _, nominee := range nominees.Scan(w, "") {
 		if nominee.pod.UID != pod.UID && nominee.priority() >= c.priority() {
@@ -60,8 +60,8 @@ func Attempt(w *sim.World, pod *v1.Pod) *model.Decision {
 }
 
 func (c *cycle) decide(w *sim.World) *model.Decision {
-	checks, tried := c.prepare(), c.nodes
-	d := &model.Decision{Pod: c.ref(), Nodes: rolls.At(w, "").names, Chosen: -1, Turn: model.Turn{Priority: c.priority(), Attempt: 1}}
+	checks, tried, r := c.prepare(), c.nodes, currentRoll(w)
+	d := &model.Decision{Pod: c.ref(), Nodes: r.names, Chosen: -1, Turn: model.Turn{Priority: c.priority(), Attempt: 1}}
 	if at := c.indexOf(c.pod.Status.NominatedNodeName); at >= 0 && c.verdict(checks, c.nodes[at]) == nil {
 		tried, d.Nodes, d.AsNominated = c.nodes[at:at+1], d.Nodes[at:at+1], true
 	}
@@ -69,9 +69,8 @@ func (c *cycle) decide(w *sim.World) *model.Decision {
 	for _, check := range checks {
 		d.Filters = append(d.Filters, check.plugin)
 	}
-	d.Refusals = make([]*model.Refusal, len(tried))
-	for i, info := range tried {
-		d.Refusals[i] = c.verdict(checks, info)
+	if d.Refusals = c.verdicts(checks, tried); d.Refusals == nil {
+		d.Refusals = slices.Clip(r.unrefused[:len(tried)])
 	}
 	switch fitting := fittingOf(d, tried); {
 	case len(tried) == 0:
@@ -135,26 +134,45 @@ func haltOf(checks []*check) *model.Refusal {
 	return nil
 }
 
-// verdict is the first refusal of a node, or nil. A Pod must fit with its rivals, and also without: they may never come.
+// verdict is the first refusal of a node, or nil.
 func (c *cycle) verdict(checks []*check, node *nodeInfo) *model.Refusal {
+	return cmp.Or(c.verdicts(checks, []*nodeInfo{node})...)
+}
+
+// verdicts has the first refusal of each node, and is nil if there is none at all.
+// A Pod must fit with its rivals, and also without: they may never come.
+func (c *cycle) verdicts(checks []*check, nodes []*nodeInfo) (refusals []*model.Refusal) {
 	if halt := haltOf(checks); halt != nil {
-		return halt
+		return slices.Repeat([]*model.Refusal{halt}, len(nodes))
+	}
+	try := func(refuse func(*nodeInfo) *model.Refusal, versions []*nodeInfo) {
+		for i, node := range versions {
+			if node == nil || refusals != nil && refusals[i] != nil {
+				continue
+			}
+			if refusal := refuse(node); refusal != nil {
+				if refusals == nil {
+					refusals = make([]*model.Refusal, len(nodes))
+				}
+				refusals[i] = refusal
+			}
+		}
 	}
 	for _, check := range checks {
 		if check.early != nil {
-			if refusal := check.early(node); refusal != nil {
-				return refusal
-			}
+			try(check.early, nodes)
 		}
 	}
-	for _, node := range [...]*nodeInfo{c.withRivals(node), node} {
-		for i := 0; node != nil && i < len(checks); i++ {
-			if refusal := checks[i].refuse(node); refusal != nil {
-				return refusal
-			}
+	var crowded []*nodeInfo
+	for i := 0; c.rivals != nil && i < len(nodes); i++ {
+		crowded = append(crowded, c.withRivals(nodes[i]))
+	}
+	for _, versions := range [...][]*nodeInfo{crowded, nodes} {
+		for _, check := range checks {
+			try(check.refuse, versions)
 		}
 	}
-	return nil
+	return refusals
 }
 
 func fittingOf(d *model.Decision, tried []*nodeInfo) []*nodeInfo {
@@ -182,13 +200,13 @@ func (c *cycle) score(d *model.Decision, fitting []*nodeInfo) {
 		}
 	}
 	d.Scores = make([]int16, len(d.Nodes)*len(columns))
-	next := 0
-	for node, refusal := range d.Refusals {
-		if refusal == nil {
-			for i, row := 0, d.Row(node); i < len(row); i++ {
-				row[i] = int16(columns[i][next]) * int16(d.Scorers[i].Weight)
+	for i, column := range columns {
+		weight, next := int16(d.Scorers[i].Weight), 0
+		for node, refusal := range d.Refusals {
+			if refusal == nil {
+				d.Scores[node*len(columns)+i] = int16(column[next]) * weight
+				next++
 			}
-			next++
 		}
 	}
 }

@@ -78,7 +78,10 @@ func scoreImages(c *cycle, nodes []*nodeInfo) *rating {
 		}
 		return min(max(sum, smallImages), full)
 	}
-	scores := measureEach[int8](nodes, func(n *nodeInfo) int64 { return shareOf(sumOn(n)-smallImages, full-smallImages) })
+	scores := make([]int8, len(nodes))
+	if slices.ContainsFunc(images, func(image cachedImage) bool { return image.nodes > 0 }) {
+		scores = measureEach[int8](nodes, func(n *nodeInfo) int64 { return shareOf(sumOn(n)-smallImages, full-smallImages) })
+	}
 	return &rating{scores, func(i int) (findings []finding) {
 		size := func(bytes int64) string { return show(v1.ResourceMemory, bytes) }
 		for _, image := range images {

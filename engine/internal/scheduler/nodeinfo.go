@@ -82,9 +82,9 @@ var noValue = unique.Make("")
 
 // domainOf is the node's domain for a label. Without the label its value is empty.
 func (n *nodeInfo) domainOf(key unique.Handle[string]) (d domain, labelled bool) {
-	for _, d := range &n.builtIn {
-		if d.key == key {
-			return d, true
+	for i := range n.builtIn {
+		if n.builtIn[i].key == key {
+			return n.builtIn[i], true
 		}
 	}
 	for _, d := range n.domains {

@@ -26,6 +26,9 @@ func filterResources(c *cycle) *check {
 	}
 	return &check{
 		refuse: func(n *nodeInfo) *model.Refusal {
+			if c.requested.other == nil && c.requested.fitsBeside(&n.requested, &n.allocatable) {
+				return nil
+			}
 			canCure := true
 			reasons = reasons[:0]
 			for i, name := range names {
@@ -169,22 +172,20 @@ var scoredResources = [...]v1.ResourceName{v1.ResourceCPU, v1.ResourceMemory}
 // scoreAllocation is the mean share of CPU and of memory that would be free, or with MostAllocated taken.
 func scoreAllocation(c *cycle, nodes []*nodeInfo) *rating {
 	packs := c.settings.Strategy == model.MostAllocated
-	share := func(n *nodeInfo, name v1.ResourceName) int64 {
-		has := n.allocatable.of(name)
-		taken := min(n.assumed.of(name)+c.assumed.of(name), has)
-		if packs {
+	share := func(has, taken int64) int64 {
+		if has <= 0 {
+			return 0
+		} else if taken = min(taken, has); packs {
 			return shareOf(taken, has)
 		}
 		return shareOf(has-taken, has)
 	}
 	scores := measureEach[int8](nodes, func(n *nodeInfo) int64 {
-		var sum, count int64
-		for _, name := range scoredResources {
-			if n.allocatable.of(name) > 0 {
-				sum, count = sum+share(n, name), count+1
-			}
+		sum := share(n.allocatable.cpu, n.assumed.cpu+c.assumed.cpu) + share(n.allocatable.memory, n.assumed.memory+c.assumed.memory)
+		if n.allocatable.cpu > 0 && n.allocatable.memory > 0 {
+			return sum / 2
 		}
-		return sum / max(count, 1)
+		return sum // a resource that the node lacks is left out of the mean
 	})
 	return &rating{scores, func(i int) (findings []finding) {
 		n, padded := nodes[i], false
@@ -192,7 +193,7 @@ func scoreAllocation(c *cycle, nodes []*nodeInfo) *rating {
 			if n.allocatable.of(name) > 0 {
 				findings = append(findings, note("math."+cmp.Or(c.settings.Strategy, model.LeastAllocated), "resource", string(name),
 					"allocatable", show(name, n.allocatable.of(name)), "asked", show(name, n.assumed.of(name)),
-					"asks", show(name, c.assumed.of(name)), "score", sim.Number(share(n, name))))
+					"asks", show(name, c.assumed.of(name)), "score", sim.Number(share(n.allocatable.of(name), n.assumed.of(name)+c.assumed.of(name)))))
 			}
 			padded = padded || n.assumed.of(name)+c.assumed.of(name) > n.requested.of(name)+c.requested.of(name)
 		}

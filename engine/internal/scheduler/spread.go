@@ -108,7 +108,9 @@ func (s *spread) podsOn(n *nodeInfo) (count int) {
 	if s.countsNone {
 		return 0
 	}
-	for _, g := range n.grouped(s.selector.personal) {
+	groups := n.grouped(s.selector.personal)
+	for i := range groups {
+		g := &groups[i]
 		if g.terminating || g.labelBits&s.selector.bits != s.selector.bits {
 			continue
 		}
@@ -142,15 +144,16 @@ func (c *cycle) includes(s *spread, needed []*spread) func(*nodeInfo) bool {
 type domains struct {
 	*spread
 	includes func(*nodeInfo) bool
-	counts   map[unique.Handle[string]]int
+	census
 }
 
 func (c *cycle) domainsOf(s *spread, needed []*spread) domains {
-	d := domains{s, c.includes(s, needed), map[unique.Handle[string]]int{}}
+	d := domains{spread: s, includes: c.includes(s, needed)}
 	for _, n := range c.nodes {
 		if d.includes(n) {
 			in, _ := n.domainOf(s.key)
-			d.counts[in.value] += s.podsOn(n)
+			at := d.enter(in.value)
+			d.counts[at] += s.podsOn(n)
 		}
 	}
 	return d
@@ -183,7 +186,7 @@ func (g *skewGauge) tooFewDomains() bool {
 // measure gives the Pods in a node's domain, and in the emptiest.
 func (g *skewGauge) measure(n *nodeInfo) (here, least int) {
 	in, _ := n.domainOf(g.key)
-	here, least = g.counts[in.value], g.least
+	here, least = g.of(in.value), g.least
 	if n.actual != nil && g.includes(n) {
 		if here == least {
 			least = g.next

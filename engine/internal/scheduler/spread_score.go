@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"math"
-	"unique"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -15,36 +14,44 @@ type crowdGauge struct {
 	// choices counts the domains of the nodes that fit. A Pod weighs more where there are more of them.
 	choices int
 	weight  float64
-	// counts is by domain, and nil where the domain is the node.
-	counts map[unique.Handle[string]]int
+	// near counts, for each node that fits, the Pods in its domain. It is unlabelled for one that is in none.
+	near []int32
 }
 
-func (g crowdGauge) near(n *nodeInfo, in domain) int {
-	if g.counts == nil {
-		return g.podsOn(n)
+const unlabelled = -1
+
+func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, nodes []*nodeInfo) *crowdGauge {
+	g, byNode := &crowdGauge{spread: s, near: make([]int32, len(nodes))}, s.TopologyKey == v1.LabelHostname
+	var all census
+	if !byNode {
+		all = c.domainsOf(s, needed).census
 	}
-	return g.counts[in.value]
-}
-
-func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, nodes []*nodeInfo) crowdGauge {
-	g, byNode := crowdGauge{spread: s}, s.TopologyKey == v1.LabelHostname
-	distinct := map[unique.Handle[string]]bool{}
-	for _, n := range nodes {
-		if hasKeys(n, needed) {
-			if g.choices++; !byNode {
-				in, _ := n.domainOf(s.key)
-				distinct[in.value] = true
+	var seen []bool
+	for i, n := range nodes {
+		if len(needed) > 0 && !hasKeys(n, needed) {
+			continue
+		}
+		in, labelled := n.domainOf(s.key)
+		if byNode {
+			g.choices, g.near[i] = g.choices+1, int32(s.podsOn(n))
+		} else {
+			at := all.enter(in.value)
+			if g.near[i] = int32(all.counts[at]); len(seen) <= at {
+				seen = append(seen, make([]bool, len(all.counts)-len(seen))...)
+			}
+			if !seen[at] {
+				g.choices, seen[at] = g.choices+1, true
 			}
 		}
-	}
-	if !byNode {
-		g.choices, g.counts = len(distinct), c.domainsOf(s, needed).counts
+		if !labelled {
+			g.near[i] = unlabelled
+		}
 	}
 	g.weight = math.Log(float64(g.choices + 2))
 	return g
 }
 
-func (g crowdGauge) crowding(pods int) float64 {
+func (g *crowdGauge) crowding(pods int32) float64 {
 	// The conversion forbids a fused multiply-add, which would round differently on some processors.
 	return float64(float64(pods)*g.weight) + float64(g.MaxSkew-1)
 }
@@ -62,26 +69,26 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 	if len(spreads) == 0 {
 		return nil
 	}
-	gauges := make([]crowdGauge, len(spreads))
+	gauges := make([]*crowdGauge, len(spreads))
 	for i, s := range spreads {
 		gauges[i] = c.crowdGaugeOf(s, needed, nodes)
 	}
 	const unrated = -1
 	least, most := int64(math.MaxInt64), int64(0)
-	sums := measureEach[int64](nodes, func(n *nodeInfo) int64 {
-		if !hasKeys(n, needed) {
-			return unrated
+	sums := make([]int64, len(nodes))
+	for i, n := range nodes {
+		if sums[i] = unrated; len(needed) > 0 && !hasKeys(n, needed) {
+			continue
 		}
 		var sum float64
 		for _, g := range gauges {
-			if domain, labelled := n.domainOf(g.key); labelled {
-				sum += g.crowding(g.near(n, domain))
+			if g.near[i] != unlabelled {
+				sum += g.crowding(g.near[i])
 			}
 		}
-		rounded := int64(math.Round(sum))
-		least, most = min(least, rounded), max(most, rounded)
-		return rounded
-	})
+		sums[i] = int64(sum + 0.5)
+		least, most = min(least, sums[i]), max(most, sums[i])
+	}
 	scores := measureEach[int8](sums, func(sum int64) int64 {
 		if sum == unrated {
 			return 0
@@ -99,7 +106,7 @@ func scoreSpread(c *cycle, nodes []*nodeInfo) *rating {
 		}
 		for _, g := range gauges {
 			if domain, labelled := nodes[i].domainOf(g.key); labelled {
-				pods := g.near(nodes[i], domain)
+				pods := g.near[i]
 				findings = append(findings, note("math.crowding", "domain", domain.String(), "pods", sim.Number(pods),
 					"choices", sim.Number(g.choices), "skew", sim.Number(g.MaxSkew), "result", decimal(g.crowding(pods))))
 			}

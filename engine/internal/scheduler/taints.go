@@ -84,7 +84,12 @@ func scoreTaints(c *cycle, nodes []*nodeInfo) *rating {
 		return count
 	})
 	most := int64(slices.Max(counts))
-	scores := measureEach[int8](counts, func(count int32) int64 { return maxScore - shareOf(int64(count), most) })
+	scores := measureEach[int8](counts, func(count int32) int64 {
+		if count == 0 {
+			return maxScore
+		}
+		return maxScore - shareOf(int64(count), most)
+	})
 	return &rating{scores, func(i int) []finding {
 		if most == 0 {
 			return []finding{note("math.taints.none")}

@@ -46,10 +46,15 @@ func (e *expander) spend(bytes int) bool {
 	return e.err == nil
 }
 
-func (e *expander) pieces(parts []syntax.WordPart, quoted bool) (pieces []piece) {
+func (e *expander) pieces(parts []syntax.WordPart, quoted bool) []piece {
+	return e.appendPieces(make([]piece, 0, len(parts)), parts, quoted)
+}
+
+func (e *expander) appendPieces(pieces []piece, parts []syntax.WordPart, quoted bool) []piece {
+	start := len(pieces)
 	for _, part := range parts {
 		if !e.spend(8) {
-			return nil
+			return pieces[:start]
 		}
 		before := len(pieces)
 		switch part := part.(type) {
@@ -65,9 +70,9 @@ func (e *expander) pieces(parts []syntax.WordPart, quoted bool) (pieces []piece)
 			if len(part.Parts) == 0 {
 				pieces = append(pieces, piece{quoted: true})
 			}
-			pieces = append(pieces, e.pieces(part.Parts, true)...)
+			pieces = e.appendPieces(slices.Grow(pieces, len(part.Parts)), part.Parts, true)
 		case *syntax.ParamExp:
-			pieces = append(pieces, e.parameter(part, quoted)...)
+			pieces = e.appendParameter(pieces, part, quoted)
 		case *syntax.CmdSubst:
 			pieces = append(pieces, piece{text: strings.TrimRight(e.substitution(part), "\n"), quoted: quoted, splits: !quoted})
 		case *syntax.ArithmExp:
@@ -168,7 +173,7 @@ func (e *expander) fields(words []*syntax.Word) []string {
 		if literal != "" && !strings.ContainsAny(literal, `\*?[{~`) || literal == "[" {
 			fields = append(fields, literal)
 			e.spend(8 + len(literal))
-		} else if bounds := numberRange.FindStringSubmatch(literal); bounds != nil {
+		} else if bounds := rangeIn(literal); bounds != nil {
 			fields = append(fields, e.count(bounds[1], bounds[2])...)
 		} else {
 			fields = e.split(fields, e.home(e.pieces(word.Parts, false)))
@@ -178,6 +183,13 @@ func (e *expander) fields(words []*syntax.Word) []string {
 }
 
 var numberRange = regexp.MustCompile(`^\{(\d{1,9})\.\.(\d{1,9})\}$`)
+
+func rangeIn(literal string) []string {
+	if literal == "" {
+		return nil
+	}
+	return numberRange.FindStringSubmatch(literal)
+}
 
 func (e *expander) count(from, to string) (numbers []string) {
 	n, _ := strconv.Atoi(from) // numberRange has matched both
@@ -198,7 +210,7 @@ func (e *expander) home(pieces []piece) []piece {
 }
 
 func (e *expander) split(fields []string, pieces []piece) []string {
-	var field []piece
+	field := make([]piece, 0, 16)
 	finish := func() {
 		if len(field) > 0 && e.spend(8) {
 			fields = append(fields, e.glob(field)...)
@@ -262,10 +274,10 @@ func (t *Turn) matches(wanted, text string) bool {
 	return matched
 }
 
-func (e *expander) parameter(node *syntax.ParamExp, quoted bool) []piece {
+func (e *expander) appendParameter(pieces []piece, node *syntax.ParamExp, quoted bool) []piece {
 	if node.Param == nil || node.Param.Value == "" || node.Excl {
 		e.fail(unmodelled("this expansion"))
-		return nil
+		return pieces
 	}
 	name := node.Param.Value
 	v, index := e.turn.parameter(e.process, name), name
@@ -283,7 +295,7 @@ func (e *expander) parameter(node *syntax.ParamExp, quoted bool) []piece {
 	switch isSet := len(v.values) > 0; {
 	case node.Exp != nil:
 		if word, chosen := e.alternative(node, value, isSet); chosen {
-			return append([]piece{{quoted: quoted}}, e.pieces(word, quoted)...)
+			return e.appendPieces(append(pieces, piece{quoted: quoted}), word, quoted)
 		}
 		value = e.edit(node, value)
 	case !isSet && !all && e.process.options.noUnset:
@@ -295,11 +307,10 @@ func (e *expander) parameter(node *syntax.ParamExp, quoted bool) []piece {
 	case node.Slice != nil, node.Repl != nil:
 		value = e.edit(node, value)
 	case index == "@":
-		pieces := make([]piece, len(v.values))
 		for i, value := range v.values {
-			pieces[i] = piece{text: value, quoted: quoted, splits: !quoted, breaks: i > 0}
+			pieces = append(pieces, piece{text: value, quoted: quoted, splits: !quoted, breaks: i > 0})
 		}
 		return pieces
 	}
-	return []piece{{text: value, quoted: quoted, splits: !quoted}}
+	return append(pieces, piece{text: value, quoted: quoted, splits: !quoted})
 }

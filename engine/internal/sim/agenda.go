@@ -53,9 +53,16 @@ func (w *World) rowOf(work Work) string {
 	return work.id()
 }
 
-func dueBefore(a, b *Task) bool {
-	return a.Due < b.Due || a.Due == b.Due && a.sequence < b.sequence
+// slot is a task's place on the agenda. It repeats what orders them, so that a search need not visit the tasks.
+type slot struct {
+	due      model.Time
+	sequence uint64
+	task     *Task
 }
+
+func (t *Task) slot() slot { return slot{t.Due, t.sequence, t} }
+
+func dueBefore(a, b slot) bool { return a.due < b.due || a.due == b.due && a.sequence < b.sequence }
 
 // Wake queues a key for an actor, one hop from now.
 func (w *World) Wake(actor model.Actor, key string) { w.WakeIn(actor, key, Hop) }
@@ -125,12 +132,14 @@ func (w *World) Resume(actor model.Actor) { suspended.Delete(w, actor.Name) }
 
 // Next is the task that is due first, or nil.
 func (w *World) Next() *Task {
-	task, _ := w.agenda.Min()
-	return task
+	first, _ := w.agenda.Min()
+	return first.task
 }
 
 // Agenda visits the tasks in the order that they are due.
-func (w *World) Agenda() iter.Seq[*Task] { return w.agenda.Scan }
+func (w *World) Agenda() iter.Seq[*Task] {
+	return func(yield func(*Task) bool) { w.agenda.Scan(func(s slot) bool { return yield(s.task) }) }
+}
 
 func (w *World) put(task *Task) {
 	if task.sequence == 0 {
@@ -138,16 +147,16 @@ func (w *World) put(task *Task) {
 		task.sequence = w.sequence
 	}
 	if replaced := queued.At(w, task.row); replaced != nil {
-		w.agenda.Delete(replaced)
+		w.agenda.Delete(replaced.slot())
 	}
 	queued.Set(w, task.row, task)
-	w.agenda.Set(task)
+	w.agenda.Set(task.slot())
 }
 
 func (w *World) remove(id string) {
 	if task := queued.At(w, id); task != nil {
 		queued.Delete(w, id)
-		w.agenda.Delete(task)
+		w.agenda.Delete(task.slot())
 	}
 }
 
@@ -166,7 +175,7 @@ func (w *World) NextTick(period model.Time) model.Time { return w.Now() + period
 
 // ForgetQueuedKeys takes everything but the timers off the agenda.
 func (w *World) ForgetQueuedKeys() {
-	for _, task := range w.agenda.Items() {
+	for _, task := range slices.Collect(w.Agenda()) {
 		if task.Purpose == "" {
 			w.Cancel(task.Work)
 		}

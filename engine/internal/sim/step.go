@@ -36,7 +36,11 @@ func (c Cause) ForReport() int {
 
 // Begin opens a step for a task, which leaves the agenda. Its row stays until the end, as most timers set themselves again.
 func (w *World) Begin(task *Task) *model.Step {
-	w.taken, _ = w.agenda.Delete(task)
+	if w.taken = task; task == w.Next() {
+		w.agenda.PopMin()
+	} else {
+		w.agenda.Delete(task.slot())
+	}
 	queued.Set(w, task.row, nil)
 	w.Advance(task.Due)
 	w.step = &model.Step{Actor: task.Actor, Causes: task.causes}

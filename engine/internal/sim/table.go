@@ -3,66 +3,9 @@ package sim
 import (
 	"iter"
 	"strings"
-
-	"github.com/tidwall/btree"
 )
 
-// degree keeps tree nodes small, since the first write after a copy clones each node on its path.
-const degree = 8
-
 var tableCount int
-
-// rows is one type for all tables, since the compiler would otherwise build the whole tree anew for each.
-type rows struct {
-	// cells holds a *cell[V] for each key.
-	cells *btree.Map[string, any]
-	// met has the cells that this world has looked up or replaced. In a large table the tree is slow to find one again.
-	met map[string]any
-}
-
-// cell holds a row's value. Only the edition of the world that made it may write it, as all later ones share it.
-type cell[V any] struct {
-	edition *edition
-	value   V
-}
-
-// edition stands for a world from one copy to the next. It has a size so that each has an address of its own.
-type edition struct{ _ byte }
-
-// find returns the cell at key, or nil.
-func (r *rows) find(key string) any {
-	found := r.met[key]
-	if found == nil && r.cells != nil {
-		if found, _ = r.cells.Get(key); found != nil {
-			r.meet(key, found)
-		}
-	}
-	return found
-}
-
-func (r *rows) store(key string, cell any) {
-	if r.cells == nil {
-		r.cells = btree.NewMap[string, any](degree)
-	}
-	if _, replaced := r.cells.Set(key, cell); replaced {
-		r.meet(key, cell)
-	}
-}
-
-func (r *rows) meet(key string, cell any) {
-	if r.met == nil {
-		r.met = map[string]any{}
-	}
-	r.met[key] = cell
-}
-
-func (r *rows) remove(key string) (found bool) {
-	if r.cells != nil {
-		delete(r.met, key)
-		_, found = r.cells.Delete(key)
-	}
-	return found
-}
 
 // Table names an ordered copy-on-write map that every World has.
 // Copies of a world share values, so whatever a value points to must never be changed in place.
@@ -96,7 +39,7 @@ func (t Table[V]) Has(w *World, key string) bool { return w.tables[t.slot].find(
 // Set stores value at key.
 func (t Table[V]) Set(w *World, key string, value V) {
 	r := &w.tables[t.slot]
-	if c, found := r.met[key].(*cell[V]); found && c.edition == w.edition {
+	if c, found := r.atHand(key).(*cell[V]); found && c.edition == w.edition {
 		c.value = value
 	} else {
 		r.store(key, &cell[V]{w.edition, value})
@@ -111,23 +54,18 @@ func (t Table[V]) First(w *World) (key string, value V, found bool) {
 	if t.Len(w) == 0 {
 		return "", value, false
 	}
-	key, first, _ := w.tables[t.slot].cells.Min()
+	key, first, _ := w.tables[t.slot].inOrder().Min()
 	return key, first.(*cell[V]).value, true
 }
 
 // Len counts the rows.
-func (t Table[V]) Len(w *World) int {
-	if cells := w.tables[t.slot].cells; cells != nil {
-		return cells.Len()
-	}
-	return 0
-}
+func (t Table[V]) Len(w *World) int { return w.tables[t.slot].count() }
 
 // Scan visits, in order, the rows whose keys begin with prefix. The table must not be written meanwhile.
 func (t Table[V]) Scan(w *World, prefix string) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) {
-		if cells := w.tables[t.slot].cells; cells != nil {
-			cells.Ascend(prefix, func(key string, row any) bool {
+		if t.Len(w) > 0 {
+			w.tables[t.slot].inOrder().Ascend(prefix, func(key string, row any) bool {
 				return strings.HasPrefix(key, prefix) && yield(key, row.(*cell[V]).value)
 			})
 		}

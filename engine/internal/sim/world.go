@@ -20,7 +20,7 @@ type World struct {
 	stirs    int
 	edition  *edition
 	tables   []rows
-	agenda   *btree.BTreeG[*Task]
+	agenda   *btree.BTreeG[slot]
 
 	// step is the one being taken. It is nil between steps, so a copy never shares it.
 	step *model.Step
@@ -39,16 +39,14 @@ func NewWorld(seed uint64, limits model.Limits) *World {
 	}
 }
 
-// Copy returns an independent world, in time that does not depend on its size.
+// Copy returns an independent world, in time that depends only on the rows that are new since the last copy.
 func (w *World) Copy() *World {
 	twin := *w
 	twin.agenda = w.agenda.Copy()
 	w.edition, twin.edition = new(edition), new(edition)
 	twin.tables = make([]rows, len(w.tables))
-	for i, table := range w.tables {
-		if table.cells != nil {
-			twin.tables[i].cells = table.cells.Copy()
-		}
+	for i := range w.tables {
+		twin.tables[i] = w.tables[i].copy()
 	}
 	return &twin
 }

@@ -18,30 +18,57 @@ import (
 //go:embed messages/*.yaml
 var files embed.FS
 
-var (
-	// english is all that the run command needs, which so does not wait for the others to be read.
-	english       = sync.OnceValues(func() (*i18n.Bundle, []string) { return load("messages/*.en.yaml") })
-	everyLanguage = sync.OnceValues(func() (*i18n.Bundle, []string) { return load("messages/*.yaml") })
-)
+// entry is the lines of one message in a file.
+type entry struct{ path, text string }
 
-// load returns the messages of some files, and the keys of the English ones.
-func load(pattern string) (*i18n.Bundle, []string) {
-	bundle := i18n.NewBundle(language.English)
-	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
-	var keys []string
-	paths, _ := fs.Glob(files, pattern) // the pattern is well formed
+// entries has those of each key, in every language. Each is parsed when it is first needed, as all would delay a start by a quarter.
+var entries = sync.OnceValue(func() map[string][]entry {
+	all := map[string][]entry{}
+	paths, _ := fs.Glob(files, "messages/*.yaml") // the pattern is well formed
 	for _, path := range paths {
-		file, err := bundle.LoadMessageFileFS(files, path)
-		if err != nil {
-			panic(err)
-		}
-		for _, message := range file.Messages {
-			if file.Tag == language.English {
-				keys = append(keys, message.ID)
+		data, _ := files.ReadFile(path) // it is embedded
+		for rest := string(data); rest != ""; {
+			var text string
+			text, rest = cutEntry(rest)
+			if key, _, found := strings.Cut(text, ":"); found && text[0] != '#' {
+				all[key] = append(all[key], entry{path, text})
 			}
 		}
 	}
-	return bundle, keys
+	return all
+})
+
+// cutEntry splits off a line with the indented ones that follow it.
+func cutEntry(text string) (first, rest string) {
+	_, rest, _ = strings.Cut(text, "\n")
+	for strings.HasPrefix(rest, " ") {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	return text[:len(text)-len(rest)], rest
+}
+
+var (
+	// bundle has the entries that have been parsed.
+	bundle     = i18n.NewBundle(language.English)
+	bundleLock sync.Mutex
+)
+
+func init() { bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal) }
+
+// text is empty if there is no such message.
+func (f form) text() string {
+	config := i18n.LocalizeConfig{MessageID: f.key, TemplateParser: template.IdentityParser{}}
+	if f.counted {
+		config.PluralCount = map[bool]int{true: 1, false: 2}[f.singular]
+	}
+	bundleLock.Lock()
+	defer bundleLock.Unlock()
+	for _, e := range entries()[f.key] {
+		bundle.MustParseMessageFileBytes([]byte(e.text), e.path)
+	}
+	// A message with one form comes back with an error when asked for a plural, and is the right one.
+	text, _ := i18n.NewLocalizer(bundle, f.language).Localize(&config)
+	return text
 }
 
 // token is a run of plain text, a mark that begins or ends a style, or the place of a value.
@@ -84,16 +111,7 @@ func (w Words) message(reason model.Reason) *message {
 	if known, found := read.Load(wanted); found {
 		return known.(*message)
 	}
-	config := i18n.LocalizeConfig{MessageID: reason.Key, TemplateParser: template.IdentityParser{}}
-	if counted {
-		config.PluralCount = map[bool]int{true: 1, false: 2}[wanted.singular]
-	}
-	bundle, _ := english()
-	if w.language != "en" {
-		bundle, _ = everyLanguage()
-	}
-	// A message with one form comes back with an error when asked for a plural, and is the right one.
-	text, _ := i18n.NewLocalizer(bundle, w.language).Localize(&config)
+	text := wanted.text()
 	m := &message{whole: tokensOf(text)}
 	m.plain = w.fill(m.whole, nil).String()
 	for line := range strings.SplitSeq(text, " | ") {

@@ -21,8 +21,7 @@ func In(language string) Words { return Words{language} }
 // WithPrefix returns the messages whose keys begin with prefix, by the rest of their keys, with no values filled in.
 func (w Words) WithPrefix(prefix string) map[string]string {
 	messages := map[string]string{}
-	_, keys := english()
-	for _, key := range keys {
+	for key := range entries() {
 		if rest, found := strings.CutPrefix(key, prefix); found {
 			messages[rest] = w.Say(key)
 		}
@@ -51,6 +50,11 @@ type Sentence []Piece
 
 func (s Sentence) String() string {
 	var text strings.Builder
+	size := 0
+	for _, piece := range s {
+		size += len(piece.Text)
+	}
+	text.Grow(size)
 	for _, piece := range s {
 		text.WriteString(piece.Text)
 	}
@@ -92,8 +96,10 @@ func Styled(text string) Sentence { return Words{}.fill(tokensOf(text), nil) }
 
 // fill follows a message's marks and puts the values in. Marks within a value are only text.
 func (w Words) fill(tokens []token, values map[string]string) Sentence {
-	var sentence Sentence
-	style := Plain
+	if len(tokens) == 1 && tokens[0].text == "" {
+		return nil
+	}
+	sentence, style := make(Sentence, 0, len(tokens)/2+1), Plain
 	add := func(text string) {
 		if last := len(sentence) - 1; last >= 0 && sentence[last].Style == style {
 			sentence[last].Text += text

@@ -86,3 +86,13 @@ func TestSplitName(t *testing.T) {
 func TestShortImages(t *testing.T) {
 	assert.Equal(t, "nginx:1.27, …/shop:v1, a/b@…", ShortImages("nginx:1.27, registry.example.test/team/shop:v1, a/b@sha256:0123abcd"))
 }
+
+func TestEachMessageReadAloneIsWhatItsWholeFileSays(t *testing.T) {
+	for _, language := range []string{"en", "zh"} {
+		messages := messagesOf(t, language)
+		require.ElementsMatch(t, slices.Collect(maps.Keys(messages)), slices.Collect(maps.Keys(entries())))
+		for key, text := range messages {
+			require.Equal(t, text, form{language: language, key: key}.text(), key)
+		}
+	}
+}

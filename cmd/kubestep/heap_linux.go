@@ -1,0 +1,15 @@
+package main
+
+import (
+	"runtime"
+	"syscall"
+)
+
+// preferHugePages has the next bytes that the heap grows by come in huge pages, where Linux gives those only on request.
+// A large cluster is read all over, and runs up to a tenth faster in them.
+//
+// The block is never touched, so it takes no memory. Once it is collected, the heap reuses its addresses.
+func preferHugePages(bytes int) {
+	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // it is only advice
+	runtime.GC()
+}
