@@ -1,7 +1,10 @@
 package engine_test
 
 import (
+	"regexp"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -178,4 +181,22 @@ func TestAnInitContainerWaitsForAService(t *testing.T) {
 	s.run(15 * second)
 	assert.Equal(t, "1/1 Running 0", row(s.pod("p")))
 	assert.Contains(t, s.logText("p", "i", false), "Name:\tdb.default.svc.cluster.local\nAddress: 10.")
+}
+
+func TestEachProbeOfAQuietClusterIsLoggedAndSeesTheFilesAsTheyAre(t *testing.T) {
+	// The page goes in a step that is not kept: that of another probe.
+	s := running(t, barePod("p", `containers: [{name: app, image: nginx, readinessProbe: {httpGet: {port: 80, path: /index.html}},
+		livenessProbe: {initialDelaySeconds: 95, exec: {command: [rm, -f, /usr/share/nginx/html/index.html]}}}]`))
+	s.run(100 * second)
+	visits := regexp.MustCompile(`- - \[\d\d/\w+/\d{4}:09:(\d\d:\d\d) \+0000\] "GET /index.html HTTP/1.1" (\d+) \d+ "-" "kube-probe/1.34"\n`)
+	var statuses []string
+	var last time.Time
+	for _, visit := range visits.FindAllStringSubmatch(s.logText("p", "app", false), -1) {
+		at, err := time.Parse("04:05", visit[1])
+		require.NoError(t, err)
+		assert.True(t, statuses == nil || statuses[len(statuses)-1] == "404" || at.Sub(last) == 10*time.Second, visit[0])
+		last, statuses = at, append(statuses, visit[2])
+	}
+	assert.Equal(t, 10, slices.Index(statuses, "404"), "the first probe after the page has gone")
+	assert.Equal(t, []string{"200", "404"}, slices.Compact(statuses))
 }

@@ -94,6 +94,8 @@ var scripts = []struct {
 	{`f() { local x=$1; [ $x -gt 0 ] || return 4; f $((x-1)); s=$?; echo $x; return $s; }; f 2`, "1|2", 4},
 	{`x=1; (x=2; exit 5); echo $? $x; y=$(exit 6); echo $?`, "5 1|6", 0},
 	{`set -e; false || true; if false; then :; fi; ! true; f() { false; echo in; }; f && echo ok; false; echo no`, "in|ok", 1},
+	{`x=1; echo ${x:-$(echo ran >&2)} ${no:+$(echo ran >&2)}${no:-${x:-$(echo ran >&2)}} ${no:-$(echo a)} ${x:+$(echo b)} ${x#$(echo 1)}.`, "1 1 a b .", 0},
+	{`date '+%H:%M%% %q %'`, "09:00% %q %", 0},
 	{`set -o pipefail; false | true`, "", 1},
 	{`set -u; echo $nothing`, "sh: nothing: parameter not set", 2},
 	{`echo $((1/0))`, "sh: divide by zero", 2},

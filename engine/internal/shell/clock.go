@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -33,24 +31,29 @@ var dateLayouts = map[byte]string{
 	'a': "Mon", 'A': "Monday", 'b': "Jan", 'B': "January", 'Z': "MST", 'z': "-0700", 'R': "15:04", 'D': "01/02/06", 'X': "15:04:05",
 }
 
-var dateDirective = regexp.MustCompile(`%3?.`)
-
 // formatDate writes a time by a format of date's.
 func formatDate(at model.Time, format string) string {
-	stamp := at.Stamp()
-	return dateDirective.ReplaceAllStringFunc(format, func(found string) string {
-		switch found {
-		case "%s":
-			return strconv.FormatInt(stamp.Unix(), 10)
-		case "%N":
-			return fmt.Sprintf("%09d", stamp.Nanosecond())
-		case "%3N":
-			return fmt.Sprintf("%03d", at%model.Second)
-		case "%%":
-			return "%"
+	stamp, text := at.Stamp(), make([]byte, 0, 64)
+	for {
+		before, rest, _ := strings.Cut(format, "%")
+		if rest == "" {
+			return string(append(text, format...))
 		}
-		return cmp.Or(stamp.Format(dateLayouts[found[1]]), found)
-	})
+		switch text, format = append(text, before...), rest[1:]; {
+		case rest[0] == 's':
+			text = strconv.AppendInt(text, stamp.Unix(), 10)
+		case rest[0] == 'N':
+			text = fmt.Appendf(text, "%09d", stamp.Nanosecond())
+		case strings.HasPrefix(rest, "3N"):
+			text, format = fmt.Appendf(text, "%03d", at%model.Second), rest[2:]
+		case rest[0] == '%':
+			text = append(text, '%')
+		case dateLayouts[rest[0]] != "":
+			text = stamp.AppendFormat(text, dateLayouts[rest[0]])
+		default:
+			text = append(text, '%', rest[0])
+		}
+	}
 }
 
 func date(c *Call) int {

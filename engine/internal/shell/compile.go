@@ -49,6 +49,8 @@ type instruction struct {
 	op            opcode
 	node          syntax.Node
 	target, again int
+	// within lists the ${x:-…} and their kin in whose words a substitution stands. It runs only if they all choose those.
+	within []*syntax.ParamExp
 	// arms are where the items of a case begin.
 	arms []int
 	// wantsFailure turns opBranch and opWhile round, and endless marks a loop that plainly never ends.
@@ -142,11 +144,15 @@ func (c *compiler) fork(in instruction, statements ...*syntax.Stmt) {
 }
 
 // captures runs the substitutions in a node ahead of the instruction that expands it.
-func (c *compiler) captures(node syntax.Node) {
+func (c *compiler) captures(node syntax.Node, within ...*syntax.ParamExp) {
 	syntax.Walk(node, func(inner syntax.Node) bool {
+		if p, is := inner.(*syntax.ParamExp); is && p.Param != nil && p.Param.Value != "" && p.Index == nil && p.Exp != nil && p.Exp.Word != nil {
+			c.captures(p.Exp.Word, append(slices.Clip(within), p)...)
+			return false
+		}
 		substitution, found := inner.(*syntax.CmdSubst)
 		if found && fileRead(substitution) == nil {
-			c.fork(instruction{op: opCapture, node: substitution}, substitution.Stmts...)
+			c.fork(instruction{op: opCapture, node: substitution, within: within}, substitution.Stmts...)
 			return false
 		}
 		return true

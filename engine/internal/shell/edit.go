@@ -36,6 +36,19 @@ func (e *expander) alternative(node *syntax.ParamExp, value string, isSet bool) 
 	return nil, false
 }
 
+// passesOver reports whether an expansion has no use for its word.
+func (t *Turn) passesOver(p *process, node *syntax.ParamExp) bool {
+	v, operator := t.parameter(p, node.Param.Value), node.Exp.Op.String()
+	lacking := len(v.values) == 0 || first(v.values) == "" && strings.HasPrefix(operator, ":")
+	switch strings.TrimPrefix(operator, ":") {
+	case "-", "=", "?":
+		return !lacking
+	case "+":
+		return lacking && len(v.values) <= 1
+	}
+	return false
+}
+
 // edit deals with the expansions that cut or change a value.
 func (e *expander) edit(node *syntax.ParamExp, value string) string {
 	switch {

@@ -79,7 +79,13 @@ func (t *Turn) execute(p *process, in *instruction) error {
 		return t.condition(p, in.node)
 	case opUnmodelled:
 		return unmodelled(keywordOf(in.node))
-	case opCapture, opSubshell, opBackground, opStage, opLastStage:
+	case opCapture:
+		if slices.ContainsFunc(in.within, func(node *syntax.ParamExp) bool { return t.passesOver(p, node) }) {
+			p.next = in.target
+			return nil
+		}
+		return t.branchOff(p, in)
+	case opSubshell, opBackground, opStage, opLastStage:
 		return t.branchOff(p, in)
 	case opQuit:
 		t.exit(p, p.status)
