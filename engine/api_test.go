@@ -67,3 +67,14 @@ func TestBadCommandsNameTheirCause(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestANewObjectsGenerationIsNotTheClientsToChoose(t *testing.T) {
+	for _, rest := range []string{
+		"apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4",
+		"apiVersion: v1, kind: PodTemplate, template: {spec: {containers: [{name: c, image: nginx}]}}",
+	} {
+		s := newStory(t)
+		stored, _ := s.Cluster().Get(s.do(applying("{metadata: {name: x, generation: 7}, " + rest + "}")).Subject)
+		assert.EqualValues(t, 1, stored.GetGeneration(), rest)
+	}
+}

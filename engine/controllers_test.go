@@ -200,3 +200,14 @@ func TestTooManyReplicasAreRefusedAndSaidSo(t *testing.T) {
 	assert.Contains(t, s.conditions(), "ReplicaFailure=True FailedCreate")
 	assert.Contains(t, listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet")[0].Status.Conditions[0].Message, "at most 30 objects")
 }
+
+func TestADeletedReplicaSetLeavesNoTimer(t *testing.T) {
+	s := running(t, web(1, "minReadySeconds: 300,", ""))
+	waits := func() bool {
+		return slices.ContainsFunc(s.Cluster().Waits(), func(wait model.Wait) bool { return wait.Subject.Kind == "ReplicaSet" })
+	}
+	require.True(t, waits())
+	s.do(model.Command{Delete: "deployment/web"})
+	s.run(second)
+	assert.False(t, waits())
+}

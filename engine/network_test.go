@@ -179,3 +179,22 @@ func TestAPolicyThatForgetsDNSBreaksNamesAndSparesProbes(t *testing.T) {
 	s.run(10 * second)
 	assert.Contains(t, s.troubles(), "unknown-name request.policyDNS")
 }
+
+func TestAnAddressThatIsGivenUpGoesToAServiceThatWaits(t *testing.T) {
+	const addresses = 245
+	balancer := func(n int) string {
+		return fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: s%d}, spec: {type: LoadBalancer, ports: [{port: 80}]}}", n)
+	}
+	var all []string
+	for n := range addresses {
+		all = append(all, balancer(n))
+	}
+	s := running(t, all...)
+	s.do(applying(balancer(addresses)))
+	s.run(30 * second)
+	require.Empty(t, s.service("s245").Status.LoadBalancer.Ingress)
+	freed := s.service("s7").Status.LoadBalancer.Ingress
+	s.patch("service/s7", "{spec: {type: NodePort}}")
+	s.run(30 * second)
+	assert.Equal(t, freed, s.service("s245").Status.LoadBalancer.Ingress)
+}

@@ -1,10 +1,13 @@
 package engine_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	v1 "k8s.io/api/core/v1"
+
+	"github.com/kubestep/kubestep/engine/model"
 )
 
 func TestANodesConditionsBecomeTaints(t *testing.T) {
@@ -22,4 +25,21 @@ func TestANodesConditionsBecomeTaints(t *testing.T) {
 		s.run(10 * second)
 		assert.Equal(t, want, s.taints("node-1"))
 	}
+}
+
+func TestTheNamesakeOfADeletedNodeIsFoundNotReadyAfresh(t *testing.T) {
+	s := running(t, barePod("p", "nodeName: node-1, containers: [{name: c, image: nginx}]"))
+	s.fault("power-off", "node/node-1")
+	const notReady = "{apiVersion: v1, kind: Node, metadata: {name: node-1}, status: {conditions: [{type: Ready, status: 'False'}]}}"
+	overwrite(s, s.node("node-1"), func(node *v1.Node) {
+		node.Status.Conditions = []v1.NodeCondition{{Type: v1.NodeReady, Status: v1.ConditionFalse}}
+	})
+	ready := s.pod("p").Status
+	s.run(10 * second)
+	overwrite(s, s.pod("p"), func(pod *v1.Pod) { pod.Status = ready })
+	s.do(model.Command{Delete: "node/node-1"})
+	s.do(applying(notReady))
+	s.run(10 * second)
+	at := slices.IndexFunc(s.pod("p").Status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodReady })
+	assert.Equal(t, v1.ConditionFalse, s.pod("p").Status.Conditions[at].Status)
 }

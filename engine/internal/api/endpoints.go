@@ -102,7 +102,9 @@ var EndpointSlices = define(discoveryv1.SchemeGroupVersion, "endpointslices", na
 	// A slice has no spec: its generation follows all its content, and its labels.
 	prepare: func(_ *sim.World, slice, old *discoveryv1.EndpointSlice) error {
 		content := func(s *discoveryv1.EndpointSlice) []any { return []any{s.Labels, s.AddressType, s.Endpoints, s.Ports} }
-		if old == nil || !equality.Semantic.DeepEqual(content(slice), content(old)) {
+		if old == nil {
+			slice.Generation = 1
+		} else if !equality.Semantic.DeepEqual(content(slice), content(old)) {
 			slice.Generation++
 		}
 		return nil

@@ -24,7 +24,9 @@ var (
 var podTemplates = storedWith(core, "podtemplates", namespaced, rules[*v1.PodTemplate]{
 	defaults: func(t *v1.PodTemplate) { defaultPodSpec(&t.Template.Spec) },
 	prepare: func(_ *sim.World, t, old *v1.PodTemplate) error {
-		if old == nil || !equality.Semantic.DeepEqual(t.Template, old.Template) {
+		if old == nil {
+			t.Generation = 1
+		} else if !equality.Semantic.DeepEqual(t.Template, old.Template) {
 			t.Generation++
 		}
 		return nil

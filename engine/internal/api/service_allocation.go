@@ -15,7 +15,8 @@ import (
 	"github.com/kubestep/kubestep/engine/internal/sim"
 )
 
-var serviceRange = netip.MustParsePrefix("10.96.0.0/16")
+// ServiceRange has the cluster IPs.
+var ServiceRange = netip.MustParsePrefix("10.96.0.0/16")
 
 // The low end of each range is left to those who ask for a number, for as long as there are others.
 var (
@@ -54,7 +55,7 @@ func clusterIPKey(address string) string { return "clusterIP/" + address }
 func nodePortKey(port int32) string      { return "nodePort/" + sim.Number(port) }
 
 func serviceAddress(host int32) string {
-	base := serviceRange.Addr().As4()
+	base := ServiceRange.Addr().As4()
 	return netip.AddrFrom4([4]byte{base[0], base[1], byte(host >> 8), byte(host)}).String()
 }
 
@@ -78,7 +79,7 @@ func allocateClusterIP(w *sim.World, service, old *v1.Service) field.ErrorList {
 	}
 	address, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(spec.ClusterIP).To4())
 	switch text := address.String(); {
-	case !serviceRange.Contains(address) || text == serviceAddress(hostNumbers.first-1) || text == serviceAddress(hostNumbers.last+1):
+	case !ServiceRange.Contains(address) || text == serviceAddress(hostNumbers.first-1) || text == serviceAddress(hostNumbers.last+1):
 		return refuse("the provided network does not match the current range")
 	case index.Has(w, clusterIPKey(text)):
 		return refuse("provided IP is already allocated")

@@ -121,7 +121,7 @@ func (f *flow) serviceDoor(w *sim.World, source peer) door {
 			d.end = unknownName(r.cause, "noAlias", "service", f.target.Name, "name", found.Alias)
 			break
 		}
-		if d.fork = steer(w, source, found.Alias, found.IPs[0], d.request); within(serviceRange, found.IPs[0]) {
+		if d.fork = steer(w, source, found.Alias, found.IPs[0], d.request); within(api.ServiceRange, found.IPs[0]) {
 			d.pass("table", model.Ref{Kind: "Node", Name: source.node}, found.IPs[0]+":"+sim.Number(d.request.Port))
 		}
 	}

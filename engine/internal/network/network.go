@@ -33,10 +33,7 @@ func Send(w *sim.World, ip string, request machine.Request) machine.Answer {
 // Cluster is the network as a container sees it.
 type Cluster struct{}
 
-var (
-	clusterRange = netip.MustParsePrefix("10.0.0.0/8")
-	serviceRange = netip.MustParsePrefix("10.96.0.0/12")
-)
+var clusterRange = netip.MustParsePrefix("10.0.0.0/8")
 
 func within(prefix netip.Prefix, ip string) bool {
 	address, err := netip.ParseAddr(ip)

@@ -59,7 +59,7 @@ func steer(w *sim.World, source peer, name, ip string, request machine.Request) 
 		return steerIngress(w, name, request)
 	case ip == apiServerIP, ip == machine.NameServer:
 		return fork{end: &reply{Answer: machine.Answer{Status: machine.StatusOK, Guessed: true}}}
-	case within(serviceRange, ip):
+	case within(api.ServiceRange, ip):
 		return fork{end: dropped(sim.Cause{}, "noRule", "node", source.node, "address", ip)}
 	}
 	if host, found := machine.HostOf(w, ip); found && host.Powered && host.IP() == ip {

@@ -41,6 +41,10 @@ func lacksAddress(object model.Object) bool {
 	return false
 }
 
+func hasAddress(service *v1.Service) bool {
+	return service != nil && len(service.Status.LoadBalancer.Ingress) > 0
+}
+
 func wake(w *sim.World, object model.Object) {
 	if lacksAddress(object) {
 		w.Wake(self, model.RefOf(object).Kind+"/"+api.Key(object))
@@ -49,7 +53,7 @@ func wake(w *sim.World, object model.Object) {
 
 func watch(w *sim.World, change model.Change) {
 	wake(w, change.After)
-	if before, after, _ := api.Services.Changed(change); before != nil && len(before.Status.LoadBalancer.Ingress) > 0 && after == nil {
+	if before, after, _ := api.Services.Changed(change); hasAddress(before) && !hasAddress(after) {
 		start(w) // an address is free again
 	}
 }

@@ -57,6 +57,7 @@ func watch(w *sim.World, change model.Change) {
 	case after == nil:
 		w.CancelKey(self, before.Name)
 		deleted.Set(w, before.Name, before)
+		foundNotReady.Delete(w, before.Name)
 		monitorAt(w, w.NextTick(monitorPeriod))
 	case before == nil:
 		// The nodes that a cluster starts with are written by nobody, and count as long known.

@@ -19,6 +19,9 @@ var readyCounts = sim.NewTable[int32]()
 
 func watch(w *sim.World, change model.Change) {
 	if before, after, ok := api.ReplicaSets.Changed(change); ok {
+		if after == nil {
+			w.CancelKey(self, api.KeyOf(change.Ref))
+		}
 		if before == nil || after == nil || before.Generation != after.Generation ||
 			w.Acting() != self && !reflect.DeepEqual(before.Status, after.Status) {
 			recount(w, api.KeyOf(change.Ref))
