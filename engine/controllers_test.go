@@ -103,6 +103,19 @@ func TestScalingDuringARolloutIsProportional(t *testing.T) {
 	assert.Len(t, s.pods(), 18)
 }
 
+// The sizes are those that Kubernetes 1.34 goes through.
+func TestAnOldSetThatIsScaledByHandGetsAShareFarPastTheSurge(t *testing.T) {
+	s := running(t, web(1, "strategy: {type: Recreate},", ""))
+	old := listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet")[0]
+	s.do(settingWebImage("nginx:nope"))
+	s.run(minute)
+	s.patch("deployment/web", "{spec: {replicas: 4, strategy: {type: RollingUpdate}}}")
+	s.run(minute)
+	s.patch("replicaset/"+old.Name, "{spec: {replicas: 3}}")
+	s.run(second)
+	assert.Equal(t, []string{"2: 4>0", "1: 3>15", "1: 15>3", "2: 0>2"}, s.scalings()[4:])
+}
+
 func TestRecreateWaitsForTheOldPodsToEnd(t *testing.T) {
 	s := running(t, web(2, "strategy: {type: Recreate},", ""))
 	s.do(settingWebImage("nginx:1.28"))

@@ -72,6 +72,8 @@ type rolloutMove struct {
 	was  map[string]int32
 	// rescaled is set if the move follows a change of replicas, which the limits of a rollout do not hold back.
 	rescaled bool
+	// inflated is set if a ReplicaSet was scaled by hand past what its Deployment had ever allowed it.
+	inflated bool
 }
 
 func rolloutMoveOf(t takenStep) (m rolloutMove, moved bool) {
@@ -91,6 +93,8 @@ func rolloutMoveOf(t takenStep) (m rolloutMove, moved bool) {
 				m.was[set.Name] = *before.Spec.Replicas
 				sizedFor := before.Annotations["deployment.kubernetes.io/desired-replicas"]
 				m.rescaled = m.rescaled || d.Spec.Paused || *before.Spec.Replicas > 0 && sizedFor != fmt.Sprint(*d.Spec.Replicas)
+				most, err := strconv.Atoi(before.Annotations["deployment.kubernetes.io/max-replicas"])
+				m.inflated = m.inflated || err == nil && int(*before.Spec.Replicas) > most
 			}
 		}
 	}
@@ -125,7 +129,7 @@ func rolloutsKeepTheCeiling(t takenStep) error {
 	for _, set := range m.sets {
 		before, after = before+m.was[set.Name], after+*set.Spec.Replicas
 	}
-	if ceiling, _ := m.limits(); after > max(before, ceiling) {
+	if ceiling, _ := m.limits(); after > max(before, ceiling) && (!m.rescaled || !m.inflated) {
 		return fmt.Errorf("%s asks for %d Pods, and may for %d", m.Name, after, ceiling)
 	}
 	for _, set := range m.sets {

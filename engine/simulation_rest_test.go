@@ -81,6 +81,7 @@ func (s *simulation) await(checks []restCheck) {
 	// A controller that was refused may back off for 1,000 s, and its Pods have still to start then.
 	const patience = 25 * minute
 	for waited, pause := model.Time(0), 3*second; ; pause = min(2*pause, 37*second) {
+		s.untieClaims()
 		s.run(pause)
 		waited += pause
 		unmet := slices.IndexFunc(checks, func(r restCheck) bool { return r.check(s) != nil })
@@ -88,6 +89,19 @@ func (s *simulation) await(checks []restCheck) {
 			return
 		} else if waited > patience {
 			s.hold(checks[unmet].promise, checks[unmet].check(s))
+		}
+	}
+}
+
+// untieClaims frees each Pod that is deleted in the foreground and owns its claim, as the two wait for each other for ever.
+func (s *simulation) untieClaims() {
+	for _, claim := range listOf[*v1.PersistentVolumeClaim](s.Cluster(), "PersistentVolumeClaim") {
+		pod, owned := controllerOf(s.Cluster(), claim).(*v1.Pod)
+		if owned && hasEnded(pod) && slices.Contains(pod.Finalizers, metav1.FinalizerDeleteDependents) &&
+			slices.ContainsFunc(pod.Spec.Volumes, func(v v1.Volume) bool {
+				return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name
+			}) {
+			s.give(patching(model.RefOf(pod).String(), "{metadata: {finalizers: null}}"))
 		}
 	}
 }

@@ -118,6 +118,19 @@ func TestMinReadySecondsSpacesOrdinals(t *testing.T) {
 	assert.InDelta(t, 19.5, s.until(func() bool { return s.pod("web-1") != nil }).Duration().Seconds(), 0.6)
 }
 
+// So they do on Kubernetes 1.34.
+func TestAPodDeletedInTheForegroundAndTheClaimThatItOwnsWaitForEachOther(t *testing.T) {
+	s := running(t, statefulSetOf(1, dataClaim+"persistentVolumeClaimRetentionPolicy: {whenScaled: Delete},"))
+	s.patch("statefulset/web", "{spec: {replicas: 0}}")
+	s.until(func() bool { return s.pod("web-0").DeletionTimestamp != nil })
+	s.do(model.Command{Delete: "pod/web-0", Cascade: "foreground"})
+	s.run(10 * minute)
+	assert.Equal(t, []string{"foregroundDeletion"}, s.pod("web-0").Finalizers)
+	s.patch("pod/web-0", "{metadata: {finalizers: null}}")
+	s.run(minute)
+	assert.Empty(t, s.Cluster().List("PersistentVolumeClaim", ""))
+}
+
 func TestClaimRetention(t *testing.T) {
 	for policy, want := range map[string][2]int{"{}": {3, 3}, "{whenScaled: Delete}": {1, 1}, "{whenDeleted: Delete}": {3, 0}} {
 		s := running(t, statefulSetOf(3, dataClaim+"podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: "+policy+","))
