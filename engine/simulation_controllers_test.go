@@ -200,8 +200,11 @@ func (t takenStep) wasForced(pod *v1.Pod) bool {
 				return false
 			}
 		}
-		if step.Command != nil && step.Command.Delete == "node/"+pod.Spec.NodeName {
-			return true
+		// A finalizer may have kept the Node until long after the command.
+		for before, after := range changesOf[*v1.Node](step) {
+			if after == nil && before.Name == pod.Spec.NodeName && (step.Command != nil || before.DeletionTimestamp != nil) {
+				return true
+			}
 		}
 	}
 	return false

@@ -60,8 +60,12 @@ func (s *simulation) comeToRest() {
 	s.give(model.Command{Cure: model.CureAll})
 	s.give(model.Command{Scheduler: &model.SchedulerSettings{}})
 	s.run(second)
-	// On a real cluster too, a Pod that preempts for its anti-affinity can lose the place to each victim's replacement.
-	s.recreateWhere(func(spec *v1.PodSpec) bool { return spec.PriorityClassName != "" })
+	// On a real cluster too, a Pod that preempts for its own or a victim's anti-affinity can lose the place to each victim's replacement.
+	if slices.ContainsFunc(listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet"), func(set *appsv1.ReplicaSet) bool {
+		return set.Spec.Template.Spec.PriorityClassName != ""
+	}) {
+		s.recreateTheAverse()
+	}
 	s.await(onceCured)
 	s.restartControllers()
 	s.tryRemedies()
@@ -225,7 +229,7 @@ func (s *simulation) repair() {
 		}
 	}
 	// In a rolling update, the old Pods' anti-affinity can keep every new one out, on a real cluster too.
-	s.recreateWhere(func(*v1.PodSpec) bool { return true })
+	s.recreateTheAverse()
 	for _, pod := range listOf[*v1.Pod](s.Cluster(), "Pod") {
 		if isInTheWay(s.Cluster(), pod) {
 			s.give(model.Command{Delete: model.RefOf(pod).String()})
@@ -239,11 +243,11 @@ func (s *simulation) repair() {
 	}
 }
 
-// recreateWhere ends the rolling updates of Deployments that have a template with anti-affinity, if that also suits.
-func (s *simulation) recreateWhere(suits func(*v1.PodSpec) bool) {
+// recreateTheAverse ends the rolling updates of Deployments that have a template with anti-affinity.
+func (s *simulation) recreateTheAverse() {
 	for _, set := range listOf[*appsv1.ReplicaSet](s.Cluster(), "ReplicaSet") {
 		spec := &set.Spec.Template.Spec
-		if d := controllerOf(s.Cluster(), set); d != nil && spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil && suits(spec) {
+		if d := controllerOf(s.Cluster(), set); d != nil && spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil {
 			s.give(patching(model.RefOf(d).String(), "{spec: {strategy: {type: Recreate, rollingUpdate: null}}}"))
 		}
 	}

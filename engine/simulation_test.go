@@ -181,7 +181,9 @@ func (s *simulation) improvise(d dice, chosen []theme) {
 			s.act(action{at: model.Moment{Time: model.Time(d.Int64N(int64(now.Time) + 1)), Steps: d.IntN(3)}})
 			s.wait(d)
 		case 3:
-			s.act(action{at: pick(d, s.Steps()...).At})
+			if steps := s.Steps(); len(steps) > 0 {
+				s.act(action{at: pick(d, steps...).At})
+			}
 		case 4:
 			s.act(action{at: now, branch: pick(d, s.Branches()...).Number})
 		}
