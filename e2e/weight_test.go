@@ -58,6 +58,9 @@ func BenchmarkAThousandPods(b *testing.B) {
 	for b.Loop() {
 		l := newLearner(b, playwright.BrowserNewContextOptions{ReducedMotion: playwright.ReducedMotionNoPreference})
 		l.begin(server, "empty")
+		// With nothing to draw a page has no refreshes, and the idle work of many would be counted as one.
+		_, err := l.page.Evaluate(`() => { const refresh = () => requestAnimationFrame(refresh); refresh(); }`)
+		l.must(err)
 		l.must(browser.StartTracing(playwright.BrowserStartTracingOptions{Page: l.page, Categories: []string{"disabled-by-default-devtools.timeline", "devtools.timeline"}}))
 		l.post("commands", thousandPods())
 		l.post("play", `{"speed": 5}`)

@@ -4,14 +4,23 @@ import { type Area, cardColumns, dotGrid } from "./grid";
 /** The server picks a density by the number of Pods. Only the browser knows the room that is left for them. */
 const densities = ["roomy", "cards", "rows"];
 
+const manyNodes = 12;
+/** A change of shape restyles every node, so with many it may be left to a refresh of its own. */
+let putOff = false;
+
+export function isFittingPutOff(): boolean {
+  return putOff;
+}
+
 export function startFitting(): void {
   // Fitting changes the sizes of what is observed, which an observer itself may not do.
-  const resizing = new ResizeObserver(() => requestAnimationFrame(fitPicture));
+  const resizing = new ResizeObserver(() => requestAnimationFrame(() => fitPicture()));
   resizing.observe(element("picture"));
 }
 
 /** Folds and shrinks the parts of the picture until none needs scrolling, as far as that can be had. */
-export function fitPicture(): void {
+export function fitPicture(mayPutOff = false): void {
+  putOff = false;
   const picture = element("picture");
   const [workloads] = all(".workloads");
   if (!workloads) return;
@@ -33,33 +42,56 @@ export function fitPicture(): void {
   const nodes = element("nodes");
   const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
   const area = { width: nodes.clientWidth / rem, height: (narrow ? innerHeight * 0.6 : nodes.clientHeight) / rem };
-  if (element("legend").classList.toggle("with-dots", nodes.dataset.density === "dots")) fitDots(area, narrow);
+  if (element("legend").classList.toggle("with-dots", nodes.dataset.density === "dots"))
+    fitDots(area, narrow, rem, mayPutOff);
   else if (narrow && area.width < 45) fitCards(area, "rows");
   else fitCards(area, docked ? "cards" : undefined);
 }
 
-function fitDots(area: Area, narrow: boolean): void {
+function fitDots(area: Area, narrow: boolean, rem: number, mayPutOff: boolean): void {
   // A node that has not been drawn yet has its place all the same.
-  const crowds = all('#nodes > [id^="node-"]').map((node) => node.querySelector(".pods")?.childElementCount ?? 0);
+  const nodes = [...element("nodes").children].filter((node): node is HTMLElement => node.id.startsWith("node-"));
+  const crowds = nodes.map((node) => node.querySelector(".pods")?.childElementCount ?? 0);
   const grid = dotGrid(area, crowds);
   const picture = element("picture");
+  const reshapes = picture.matches(".tiled") !== grid.tiles || picture.matches(".bare") !== grid.bare;
+  putOff = mayPutOff && reshapes && nodes.length > manyNodes;
+  if (putOff) return;
   picture.classList.toggle("tiled", grid.tiles);
   picture.classList.toggle("bare", grid.bare);
-  picture.style.setProperty("--columns", String(grid.columns));
-  picture.style.setProperty("--dot", `${grid.dot}rem`);
-  // Not a variable, whose every change would restyle every dot.
-  element("nodes").style.gridTemplateRows = grid.rows
-    .map((row) => `minmax(${row}rem, ${narrow ? "auto" : "1fr"})`)
-    .join(" ");
+  // At a fraction of a pixel, some dots would come out oval.
+  resizeDots(nodes, crowds, `${Math.floor(grid.dot * rem)}px`);
+  setTracks(grid.columns, grid.rows.map((row) => `minmax(${row}rem, ${narrow ? "auto" : "1fr"})`).join(" "));
+}
+
+let refit: number | undefined;
+
+/** Each dot that changes its size is painted anew, so a large cluster does it in a wave. */
+function resizeDots(nodes: HTMLElement[], crowds: number[], size: string): void {
+  let room = 100;
+  clearTimeout(refit);
+  for (const [i, { style }] of nodes.entries()) {
+    const present = style.getPropertyValue("--dot-size");
+    if (present === size || (present !== "" && room <= 0)) continue;
+    style.setProperty("--dot-size", size);
+    room -= crowds[i] ?? 0;
+  }
+  if (room <= 0) refit = setTimeout(fitPicture, 30);
+}
+
+/** Not by variables, whose every change would restyle every Pod. */
+function setTracks(columns: number, rows: string): void {
+  const { style } = element("nodes");
+  style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
+  style.gridTemplateRows = rows;
 }
 
 /** With a limit to their density, the Pods get the room of the bars too. */
 function fitCards(area: Area, limit?: string): void {
   const picture = element("picture");
   const lists = all("#nodes .pods");
-  picture.style.setProperty("--columns", String(cardColumns(area, lists.length)));
+  setTracks(cardColumns(area, lists.length), "");
   picture.classList.remove("tiled");
-  element("nodes").style.gridTemplateRows = "";
   picture.classList.toggle("bare", limit !== undefined);
   const first = Math.max(
     ...[element("nodes").dataset.density, limit].map((density) => densities.indexOf(density ?? "")),

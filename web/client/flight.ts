@@ -1,4 +1,4 @@
-import { all, prefersStillness } from "./dom";
+import { all, element, prefersStillness } from "./dom";
 
 /** With more Pods than this, measuring them all costs more than the motion gives. */
 const mostPods = 60;
@@ -6,12 +6,14 @@ const flight = { duration: 550, easing: "cubic-bezier(.45, 0, .2, 1)" };
 
 /** Runs an update of the page. A Pod that it adds appears, and one that it moves to another card flies there. */
 export function withFlights(moving: boolean, update: () => void): void {
-  const pods = all(".picture .pod");
-  if (!moving || prefersStillness() || pods.length > mostPods) {
+  const pods = element("picture").getElementsByClassName("pod");
+  if (!moving || pods.length > mostPods || prefersStillness()) {
     update();
     return;
   }
-  const before = new Map(pods.map((pod) => [pod.id, { box: pod.getBoundingClientRect(), card: pod.closest(".card") }]));
+  const before = new Map(
+    [...pods].map((pod) => [pod.id, { box: pod.getBoundingClientRect(), card: pod.closest(".card") }]),
+  );
   update();
   for (const pod of all(".picture .pod").slice(0, mostPods)) {
     const was = before.get(pod.id);

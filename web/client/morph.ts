@@ -11,14 +11,18 @@ export function morph(shown: Element, wanted: Element): void {
     shown.selected = wanted.hasAttribute("selected");
   }
   for (const name of shown.getAttributeNames()) {
-    // A region that has been given the focus would lose it with its tabindex.
-    const isTheViewers = name === "open" || (name === "tabindex" && shown === document.activeElement);
-    if (!wanted.hasAttribute(name) && !isTheViewers) shown.removeAttribute(name);
+    if (!wanted.hasAttribute(name) && !isTheViewers(shown, name)) shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   }
   morphChildren(shown, wanted);
+}
+
+/** A region that has been given the focus would lose it with its tabindex. The nodes' style is how they were fitted. */
+function isTheViewers(shown: Element, attribute: string): boolean {
+  if (attribute === "tabindex") return shown === document.activeElement;
+  return attribute === "open" || (attribute === "style" && shown.matches(".nodes, .node"));
 }
 
 /** Pairs children by id where they have one, and otherwise by place. */

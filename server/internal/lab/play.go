@@ -69,7 +69,12 @@ func (l *Lab) playAndPublish() {
 	if l.playing {
 		l.playSlice()
 	}
-	l.send(changed || l.standing() != before || time.Since(l.drawnAt) >= redrawInterval)
+	due := changed || l.standing() != before || time.Since(l.drawnAt) >= redrawInterval
+	if l.playing && l.speed > 0 && !changed {
+		l.send(due && !l.hasUnsent(), playBytes)
+	} else {
+		l.send(due, math.MaxInt)
+	}
 }
 
 // playSlice runs the simulated time that the real time since the last slice is worth.

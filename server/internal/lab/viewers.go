@@ -3,6 +3,7 @@ package lab
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	frameInterval = 100 * time.Millisecond
 	// redrawInterval is how long the picture may lag while only the clock and routine steps move it.
 	redrawInterval = 500 * time.Millisecond
+	// playBytes is about how much of a picture goes into one frame of play at a set speed. The rest follows in the next.
+	playBytes = 100_000
 	// backlog is how many frames a viewer may fall behind before it is dropped.
 	backlog       = 32
 	stepsPerFrame = 50
@@ -52,6 +55,27 @@ type audience struct {
 type screen struct {
 	*web.Screen
 	motion any
+	// unsent are the parts of that picture which no frame has had room for yet.
+	unsent []web.Part
+}
+
+// take returns the parts to send next, which end with the one that fills the room.
+func (s *screen) take(room int) (parts []web.Part) {
+	count := 0
+	for ; count < len(s.unsent) && room > 0; count++ {
+		room -= len(s.unsent[count].HTML)
+	}
+	parts, s.unsent = s.unsent[:count], slices.Clone(s.unsent[count:])
+	return parts
+}
+
+func (a *audience) hasUnsent() bool {
+	for _, screen := range a.screens {
+		if len(screen.unsent) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // frame is what a viewer is sent. The first has every part; later ones have those that changed.
@@ -140,8 +164,11 @@ func (l *Lab) newFrame() frame {
 }
 
 func (f frame) encode() []byte {
-	encoded, _ := json.Marshal(f) // plain data
-	return encoded
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // a frame is never part of a page's source
+	_ = encoder.Encode(f)        // plain data
+	return encoded.Bytes()
 }
 
 // hurry sends the frame that answers a click ahead of its time, unless the last one was. The next comes that much later.
@@ -152,10 +179,10 @@ func (l *Lab) hurry() {
 }
 
 // publish sends what has changed, rendered once for each language. It never waits for a viewer.
-func (l *Lab) publish() { l.send(true) }
+func (l *Lab) publish() { l.send(true, math.MaxInt) }
 
 // send leaves the picture as it is unless told to draw, since drawing costs far more than a slice of play.
-func (l *Lab) send(draws bool) {
+func (l *Lab) send(draws bool, room int) {
 	steps := l.history.Steps()
 	news := steps[min(max(l.told, len(steps)-stepsPerFrame), len(steps)):]
 	if l.told = len(steps); !l.stale {
@@ -175,9 +202,10 @@ func (l *Lab) send(draws bool) {
 	}
 	for language, screen := range l.screens {
 		if draws {
-			next.Parts, screen.motion = screen.Update(l.state())
+			changed, motion := screen.Update(l.state())
+			screen.unsent, screen.motion = append(screen.unsent, changed...), motion
 		}
-		next.Motion = screen.motion
+		next.Parts, next.Motion = screen.take(room), screen.motion
 		encoded[language] = next.encode()
 	}
 	for _, viewer := range slices.Clone(l.viewers) {

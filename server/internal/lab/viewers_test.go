@@ -2,12 +2,14 @@ package lab
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubestep/kubestep/engine/model"
+	"github.com/kubestep/kubestep/web"
 )
 
 // shown plays the frames that wait for a viewer onto a page, and returns the last.
@@ -51,5 +53,35 @@ func TestFramesThatTellOnlyTheTimeLeaveNoViewerBehind(t *testing.T) {
 		l.playAndPublish()
 		shown(t, first, page)
 		assert.NotEqual(t, other["services"], page["services"])
+	})
+}
+
+func TestPlaySendsALargePictureInPortionsAndAPauseAtOnce(t *testing.T) {
+	inScenario(t, "traffic", func(l *Lab) {
+		l.speed = 1
+		l.Play()
+		viewer := l.Join("en")
+		play := func() (ids []string) {
+			l.playedAt, l.drawnAt = time.Now().Add(-time.Second), time.Now().Add(-redrawInterval)
+			l.playAndPublish()
+			for _, part := range shown(t, viewer, map[string]string{}).Parts {
+				ids = append(ids, part.ID)
+			}
+			return ids
+		}
+		large := func() {
+			for _, id := range []string{"a", "b", "c"} {
+				l.screens["en"].unsent = append(l.screens["en"].unsent, web.Part{ID: id, HTML: strings.Repeat("x", playBytes/2)})
+			}
+		}
+
+		large()
+		assert.Equal(t, []string{"a", "b"}, play())
+		assert.Equal(t, []string{"c"}, play())
+		assert.Contains(t, play(), "services", "the next picture waited for the last")
+
+		large()
+		l.Pause()
+		assert.Subset(t, play(), []string{"a", "b", "c", "controls"})
 	})
 }
