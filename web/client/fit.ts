@@ -68,13 +68,14 @@ let refit: number | undefined;
 
 /** Each dot that changes its size is painted anew, so a large cluster does it in a wave. */
 function resizeDots(nodes: HTMLElement[], crowds: number[], size: string): void {
-  let room = 100;
+  const elementsOfANode = 6;
+  let room = 110;
   clearTimeout(refit);
   for (const [i, { style }] of nodes.entries()) {
     const present = style.getPropertyValue("--dot-size");
     if (present === size || (present !== "" && room <= 0)) continue;
     style.setProperty("--dot-size", size);
-    room -= crowds[i] ?? 0;
+    room -= (crowds[i] ?? 0) + elementsOfANode;
   }
   if (room <= 0) refit = setTimeout(fitPicture, 30);
 }

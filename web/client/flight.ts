@@ -1,4 +1,4 @@
-import { all, element, prefersStillness } from "./dom";
+import { element, prefersStillness } from "./dom";
 
 /** With more Pods than this, measuring them all costs more than the motion gives. */
 const mostPods = 60;
@@ -6,7 +6,8 @@ const flight = { duration: 550, easing: "cubic-bezier(.45, 0, .2, 1)" };
 
 /** Runs an update of the page. A Pod that it adds appears, and one that it moves to another card flies there. */
 export function withFlights(moving: boolean, update: () => void): void {
-  const pods = element("picture").getElementsByClassName("pod");
+  // The list is live: after the update it has the new Pods.
+  const pods = element("picture").getElementsByClassName("pod") as HTMLCollectionOf<HTMLElement>;
   if (!moving || pods.length > mostPods || prefersStillness()) {
     update();
     return;
@@ -15,7 +16,8 @@ export function withFlights(moving: boolean, update: () => void): void {
     [...pods].map((pod) => [pod.id, { box: pod.getBoundingClientRect(), card: pod.closest(".card") }]),
   );
   update();
-  for (const pod of all(".picture .pod").slice(0, mostPods)) {
+  if (pods.length > mostPods) return;
+  for (const pod of [...pods]) {
     const was = before.get(pod.id);
     if (!was) pod.animate({ opacity: [0, 1], scale: [0.85, 1] }, { ...flight, duration: 350 });
     else if (was.card !== pod.closest(".card")) fly(pod, was.box);
