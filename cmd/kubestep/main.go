@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -18,6 +19,8 @@ import (
 )
 
 func main() {
+	// kubectl links the profiler, which then samples allocations that nobody reads.
+	runtime.MemProfileRate = 0
 	// On Windows a double click serves, where cobra would only say to open a console.
 	cobra.MousetrapHelpText = ""
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -66,13 +66,13 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	scenario = scenario.Varied()
 	setup := scenario.Setup()
 	setup.Limits = runLimits
-	defer tuneHeap(len(setup.Nodes))()
+	defer tuneRuntime(len(setup.Nodes))()
 	records, _ := scenario.Records()
 	cluster, err := engine.NewCluster(setup, records...)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(command.OutOrStdout())
+	out := bufio.NewWriterSize(command.OutOrStdout(), 64<<10)
 	r := &runner{command: command, cluster: cluster, out: out, narrates: o.output == "", assumed: map[string]bool{}}
 	r.recorded, r.digest, r.digestAt = scenario.Digest != "", scenario.Digest, *cmp.Or(scenario.DigestAt, &scenario.Start)
 	if r.runTo(scenario.Start); r.failure == nil {

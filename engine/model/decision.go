@@ -1,7 +1,5 @@
 package model
 
-import "slices"
-
 // Decision is one scheduling cycle: every node's verdict, and the scores of those that fit.
 type Decision struct {
 	Pod  Ref
@@ -146,23 +144,19 @@ func (d *Decision) Total(node int) (total int) {
 
 // Best lists the nodes that fit and share the highest total.
 func (d *Decision) Best() []int {
-	var top, first, count int
+	var top int
+	// Most lists fit on the stack, and only the final one is copied from there.
+	best := make([]int, 0, 1024)
 	for node, refusal := range d.Refusals {
 		switch total := d.Total(node); {
 		case refusal != nil:
-		case count == 0 || total > top:
-			top, first, count = total, node, 1
+		case len(best) == 0 || total > top:
+			top, best = total, append(best[:0], node)
 		case total == top:
-			count++
-		}
-	}
-	best := slices.Grow([]int(nil), count)
-	for node := first; len(best) < count; node++ {
-		if d.Refusals[node] == nil && d.Total(node) == top {
 			best = append(best, node)
 		}
 	}
-	return best
+	return append([]int(nil), best...)
 }
 
 // Nominated is the node on which the cycle makes room, and the Pods that must go for it. Without one it is "".

@@ -10,27 +10,28 @@ import (
 
 // nodeInfo is a node with its Pods, reserved ones too. It is never changed in place, so a cycle's record can keep it.
 type nodeInfo struct {
-	// node is nil where Pods name a node that does not exist.
-	node *v1.Node
-	// These are of node. A cycle reads them of every node, and each pointer that it need not follow counts.
-	domains []domain
-	// builtIn repeats those of domains that the built-in spreading goes by.
-	builtIn     [2]domain
-	taints      []v1.Taint
-	cordoned    bool
-	allocatable amounts
-	images      map[string]int64
-	// imageBits has a bit for each of their names.
-	imageBits uint64
+	// A cycle reads the fields down to fewGroups of every node, so they stand together, and lead to as few pointers as can be.
 
-	pods []*podInfo
+	// terms counts the affinity terms of its Pods.
+	terms    int
+	cordoned bool
+	taints   []v1.Taint
+	// imageBits has a bit for each name in images.
+	imageBits   uint64
+	allocatable amounts
+	demand
+	// builtIn repeats those of domains that the built-in spreading goes by.
+	builtIn [2]domain
 	// groups counts the Pods that are alike.
 	groups []podGroup
 	// fewGroups is where groups is kept if it fits.
 	fewGroups [2]podGroup
-	demand
-	// terms counts the affinity terms of its Pods.
-	terms int
+
+	// node is nil where Pods name a node that does not exist.
+	node    *v1.Node
+	domains []domain
+	images  map[string]int64
+	pods    []*podInfo
 	// actual is set on a node that is only imagined with other Pods, and is the one that the filters were prepared with.
 	actual *nodeInfo
 }

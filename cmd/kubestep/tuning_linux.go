@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -10,6 +11,10 @@ import (
 //
 // The block is never touched, so it takes no memory. Once it is collected, the heap reuses its addresses.
 func preferHugePages(bytes int) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // it is only advice
+	// What outlives this collection sets when the next is due, and a heap that will be large can skip the first few.
+	ballast := make([]byte, 16<<20)
 	runtime.GC()
+	runtime.KeepAlive(ballast)
 }
