@@ -50,7 +50,7 @@ export function fitPicture(mayPutOff = false): void {
 
 function fitDots(area: Area, narrow: boolean, rem: number, mayPutOff: boolean): void {
   // A node that has not been drawn yet has its place all the same.
-  const nodes = [...element("nodes").children].filter((node): node is HTMLElement => node.id.startsWith("node-"));
+  const nodes = all('#nodes > [id^="node-"]');
   const crowds = nodes.map((node) => node.querySelector(".pods")?.childElementCount ?? 0);
   const grid = dotGrid(area, crowds);
   const picture = element("picture");

@@ -20,58 +20,35 @@ type crowdGauge struct {
 
 const unlabelled = -1
 
-func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, fitting []*nodeInfo) *crowdGauge {
-	g := &crowdGauge{spread: s, near: make([]int32, len(fitting))}
-	if s.TopologyKey == v1.LabelHostname {
-		g.countByNode(needed, fitting)
-	} else {
-		g.countByDomain(c, needed, fitting)
+func (c *cycle) crowdGaugeOf(s *spread, needed []*spread, nodes []*nodeInfo) *crowdGauge {
+	g, byNode := &crowdGauge{spread: s, near: make([]int32, len(nodes))}, s.TopologyKey == v1.LabelHostname
+	var all census
+	if !byNode {
+		all = c.domainsOf(s, needed).census
+	}
+	var seen []bool
+	for i, n := range nodes {
+		if len(needed) > 0 && !hasKeys(n, needed) {
+			continue
+		}
+		in, labelled := n.domainOf(s.key)
+		if byNode {
+			g.choices, g.near[i] = g.choices+1, int32(s.podsOn(n))
+		} else {
+			at := all.enter(in.value)
+			if g.near[i] = int32(all.counts[at]); len(seen) <= at {
+				seen = append(seen, make([]bool, len(all.counts)-len(seen))...)
+			}
+			if !seen[at] {
+				g.choices, seen[at] = g.choices+1, true
+			}
+		}
+		if !labelled {
+			g.near[i] = unlabelled
+		}
 	}
 	g.weight = math.Log(float64(g.choices + 2))
 	return g
-}
-
-func (g *crowdGauge) countByNode(needed []*spread, fitting []*nodeInfo) {
-	for i, n := range fitting {
-		if g.near[i] = unlabelled; len(needed) > 0 && !hasKeys(n, needed) {
-			continue
-		}
-		g.choices++
-		if _, labelled := n.domainOf(g.key); labelled {
-			g.near[i] = int32(g.podsOn(n))
-		}
-	}
-}
-
-// countByDomain looks at each node only once. Those that fit come in the same order as all do.
-func (g *crowdGauge) countByDomain(c *cycle, needed []*spread, fitting []*nodeInfo) {
-	var all census
-	var isChoice []bool
-	includes, next := c.includes(g.spread, needed), 0
-	for _, n := range c.nodes {
-		in, labelled := n.domainOf(g.key)
-		at := all.enter(in.value)
-		if at == len(isChoice) {
-			isChoice = append(isChoice, false)
-		}
-		if includes(n) {
-			all.counts[at] += g.podsOn(n)
-		}
-		if next == len(fitting) || fitting[next] != n {
-			continue
-		}
-		if g.near[next] = unlabelled; labelled {
-			g.near[next] = int32(at)
-		}
-		if next++; !isChoice[at] && hasKeys(n, needed) {
-			g.choices, isChoice[at] = g.choices+1, true
-		}
-	}
-	for i, at := range g.near {
-		if at != unlabelled {
-			g.near[i] = int32(all.counts[at])
-		}
-	}
 }
 
 func (g *crowdGauge) crowding(pods int32) float64 {
